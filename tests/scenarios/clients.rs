@@ -160,6 +160,7 @@ async fn a_button_for_a_question_that_has_closed_does_nothing() {
         let stale = json!({ "command": command, "gate": asked["gate"], "commit": asked["commit"] });
         assert_eq!(post(&shop, "/api/slices/ALD-1/commands", stale).await, 409, "{command}");
     }
+    assert_has(&run(&shop, &["judge", "ALD-1", "0000000"], 1).await, &["at another commit"]);
     drop(review);
     shop.settle().await;
     assert_eq!(shop.slices().await[0]["needs_person"], true);

@@ -1,10 +1,9 @@
-//! What a visitor may see and steer. For someone who signed in with GitHub, GitHub decides.
+//! Asks GitHub what someone who signed in with it may see and steer.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use axum::Extension;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::middleware::Next;
@@ -15,8 +14,8 @@ use bellows_core::outside::ServiceError;
 use bellows_store::{Pass, Person};
 use futures_util::future::try_join_all;
 
-use crate::auth::Visitor;
 use crate::problem::{Problem, Served};
+use crate::visitor::{Access, Visitor};
 use crate::{App, Site};
 
 /// How long GitHub's answer serves for looking. Whatever changes something asks again.
@@ -24,26 +23,6 @@ const GOOD_FOR: Duration = Duration::from_secs(300);
 
 pub(crate) const NOTHING_TO_READ: &str =
     "That GitHub account can read none of the repositories that Bellows works on.";
-
-#[derive(Clone)]
-pub(crate) enum Access {
-    Everything,
-    /// Names are in lower case.
-    Only {
-        readable: Vec<String>,
-        steerable: Vec<String>,
-        is_operator: bool,
-    },
-}
-
-impl Access {
-    pub const NOTHING: Self =
-        Self::Only { readable: Vec::new(), steerable: Vec::new(), is_operator: false };
-
-    pub fn is_nothing(&self) -> bool {
-        matches!(self, Self::Only { readable, .. } if readable.is_empty())
-    }
-}
 
 /// GitHub's latest answers, by login.
 #[derive(Default)]
@@ -105,7 +84,7 @@ impl Site {
 /// Fills in the access of a visitor from GitHub, and ends the session of one who has lost it all.
 pub(crate) async fn look_up(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     mut request: Request,
     next: Next,
 ) -> Served<Response> {

@@ -1,4 +1,4 @@
-//! Who may see and do things. Loopback earns no trust: tunnels and agents both arrive from there.
+//! Who a request is from. Loopback earns no trust: tunnels and agents both arrive from there.
 
 use axum::Json;
 use axum::body::{Body, Bytes};
@@ -7,16 +7,14 @@ use axum::http::header::{AUTHORIZATION, COOKIE, WWW_AUTHENTICATE};
 use axum::http::{HeaderMap, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use bellows_core::ids::{Digest, SliceId};
-use bellows_core::order::{Actor, Rights};
-use bellows_core::slice::Slice;
+use bellows_core::ids::Digest;
 use bellows_store::Person;
 use secrecy::ExposeSecret;
 use subtle::ConstantTimeEq;
 
-use crate::access::Access;
 use crate::problem::{Problem, Served, is_for_programs};
 use crate::reports::Failure;
+use crate::visitor::Visitor;
 use crate::{App, Web, pages};
 
 /// With the admin token, the name under which actions are recorded.
@@ -24,70 +22,7 @@ pub const NAME_HEADER: &str = "bellows-name";
 const CSRF_HEADER: &str = "bellows-csrf";
 const MAX_NAME_CHARS: usize = 60;
 
-#[derive(Clone)]
-pub(crate) struct Visitor {
-    pub person: Person,
-    /// The fingerprint of their session. `None` with the admin token.
-    pub session: Option<Digest>,
-    pub access: Access,
-}
-
-impl Visitor {
-    fn new(person: Person, session: Option<Digest>) -> Self {
-        let access = match person {
-            Person::Admin { .. } => Access::Everything,
-            // Until GitHub has been asked.
-            Person::GitHub { .. } => Access::NOTHING,
-        };
-        Self { person, session, access }
-    }
-
-    /// What a request must hold to change anything. Another site cannot know it.
-    pub fn csrf(&self) -> Option<Digest> {
-        self.session.as_ref().map(|session| Digest::of(&("csrf", session)))
-    }
-
-    /// The only repositories that they may see, in lower case. `None` is all.
-    pub fn repos(&self) -> Option<&[String]> {
-        match &self.access {
-            Access::Everything => None,
-            Access::Only { readable, .. } => Some(readable),
-        }
-    }
-
-    /// Who they are to a slice in this repository.
-    pub fn actor_in(&self, repo: &str) -> Actor {
-        let rights = match &self.access {
-            Access::Only { steerable, .. } if !steerable.contains(&repo.to_lowercase()) => {
-                Rights::None
-            }
-            _ => Rights::Deploy,
-        };
-        Actor { name: self.person.name().to_owned(), rights }
-    }
-
-    /// Whether they may see and steer what belongs to no one repository.
-    pub fn is_operator(&self) -> bool {
-        matches!(self.access, Access::Everything | Access::Only { is_operator: true, .. })
-    }
-
-    pub fn as_operator(&self) -> Served<&Person> {
-        let why = "That needs permission to give commands in every repository.";
-        let refusal = || Problem(StatusCode::FORBIDDEN, why.into());
-        self.is_operator().then_some(&self.person).ok_or_else(refusal)
-    }
-}
-
 impl Web {
-    /// A slice that the visitor may not see does not exist.
-    pub(crate) async fn slice_for(&self, visitor: &Visitor, id: SliceId) -> Served<Slice> {
-        let is_visible = |slice: &Slice| {
-            let repo = slice.route.repo.to_string().to_lowercase();
-            visitor.repos().is_none_or(|repos| repos.contains(&repo))
-        };
-        self.store().slice(id).await?.filter(is_visible).ok_or_else(|| Problem::missing("slice"))
-    }
-
     pub(crate) fn is_admin_token(&self, token: &[u8]) -> bool {
         token.ct_eq(self.admin_token.expose_secret().as_bytes()).into()
     }

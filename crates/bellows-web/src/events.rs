@@ -4,7 +4,6 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
-use axum::Extension;
 use axum::extract::State;
 use axum::response::IntoResponse;
 use axum::response::sse::{Event, KeepAlive, Sse};
@@ -16,8 +15,9 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::broadcast::{self, Receiver};
 
 use crate::App;
-use crate::auth::Visitor;
-use crate::problem::{Params, Served};
+use crate::problem::Served;
+use crate::query::Params;
+use crate::visitor::Visitor;
 
 /// The least time between a page's events, however busy Bellows is.
 const PACE: Duration = Duration::from_millis(400);
@@ -82,7 +82,7 @@ pub(crate) async fn relay(engine: &Engine) -> anyhow::Result<broadcast::Sender<S
 
 pub(crate) async fn stream(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Params(interest): Params<Interest>,
 ) -> Served<impl IntoResponse> {
     if let Some(run) = interest.run {

@@ -9,8 +9,10 @@ mod metrics;
 pub mod orders;
 mod pages;
 mod problem;
+mod query;
 pub mod reports;
 mod sign_in;
+mod visitor;
 mod webhooks;
 
 use std::ops::Deref;
@@ -28,11 +30,12 @@ use tokio::sync::broadcast;
 
 pub use self::auth::NAME_HEADER;
 use self::problem::Problem;
-pub use self::sign_in::GITHUB_CALLBACK;
+pub use self::sign_in::{GITHUB_CALLBACK, new_secret};
 
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
     img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
+/// What the binary provides.
 pub struct Web {
     pub engine: Engine,
     pub admin_token: SecretString,
@@ -44,6 +47,7 @@ pub struct Web {
     pub workers: usize,
 }
 
+/// A `Web` that is serving.
 struct Site {
     web: Web,
     sightings: broadcast::Sender<Sighting>,

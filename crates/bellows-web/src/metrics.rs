@@ -1,6 +1,5 @@
 //! Prometheus metrics. They are read from Postgres, so every process reports the same.
 
-use axum::Extension;
 use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
@@ -13,15 +12,12 @@ use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::registry::Registry;
 
 use crate::App;
-use crate::auth::Visitor;
 use crate::problem::Served;
+use crate::visitor::Visitor;
 
 type Label = [(&'static str, String); 1];
 
-pub(crate) async fn metrics(
-    State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
-) -> Served<impl IntoResponse> {
+pub(crate) async fn metrics(State(app): State<App>, visitor: Visitor) -> Served<impl IntoResponse> {
     let now = app.overview(&visitor).await?;
     let ever = app.store().scorecard(DateTime::UNIX_EPOCH.date_naive(), visitor.repos()).await?;
     let mut registry = Registry::with_prefix("bellows");

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use axum::http::StatusCode;
 use bellows_core::event::Event;
-use bellows_core::ids::{CommentId, Digest};
+use bellows_core::ids::{CommentId, Digest, Sha};
 use bellows_core::order::{Order, Place, Reply};
 use bellows_core::slice::Slice;
 use bellows_core::text::Command;
@@ -16,8 +16,8 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::Web;
-use crate::auth::Visitor;
 use crate::problem::{Problem, Served};
+use crate::visitor::Visitor;
 
 const MAX_WORDS_CHARS: usize = 65_000;
 /// News can be lost, so the wait for a reply also looks on a timer.
@@ -93,11 +93,16 @@ impl Request {
         if self.words.iter().any(|words| words.chars().count() > MAX_WORDS_CHARS) {
             return bad("The words for the builder are over 65,000 characters.");
         }
+        let is_named = |commit: Option<&Sha>| {
+            self.commit.as_ref().is_none_or(|named| commit.is_some_and(|it| it.starts_with(named)))
+        };
         let seen = slice.asked.iter().find(|gate| Some(&gate.key) == self.gate.as_ref());
-        if let Some((gate, named)) = seen.zip(self.commit.as_ref())
-            && !gate.commit.as_ref().is_some_and(|commit| commit.starts_with(named))
-        {
+        if seen.is_some_and(|gate| !is_named(gate.commit.as_ref())) {
             return stale("Nothing was done: the question is about another commit.");
+        }
+        // Only an approval takes its commit along to the core.
+        if seen.is_none() && self.command != Verb::Approve && !is_named(slice.commit()) {
+            return stale("Nothing was done: the slice is at another commit.");
         }
         let open = slice.status.gate.as_ref().map(|gate| &gate.key);
         let has_closed = self.gate.is_some() && self.gate.as_ref() != open;

@@ -1,17 +1,15 @@
 //! Why a request was not served, as JSON for the API and as a page for people.
 
-use axum::extract::{FromRequestParts, Request};
-use axum::http::request::Parts;
+use axum::extract::Request;
 use axum::http::{StatusCode, Uri};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use axum::{Extension, Json, body};
+use axum::{Json, body};
 use bellows_core::outside::ServiceError;
-use serde::de::DeserializeOwned;
 
-use crate::auth::Visitor;
 use crate::pages;
 use crate::reports::Failure;
+use crate::visitor::Visitor;
 
 const MAX_MESSAGE_BYTES: usize = 64 << 10;
 
@@ -53,11 +51,7 @@ pub(crate) fn is_for_programs(uri: &Uri) -> bool {
 }
 
 /// Gives every refusal its form, those of axum's own extractors too.
-pub(crate) async fn dress(
-    Extension(visitor): Extension<Visitor>,
-    request: Request,
-    next: Next,
-) -> Response {
+pub(crate) async fn dress(visitor: Visitor, request: Request, next: Next) -> Response {
     let wants_json = is_for_programs(request.uri());
     let response = next.run(request).await;
     let status = response.status();
@@ -72,27 +66,4 @@ pub(crate) async fn dress(
     } else {
         (status, pages::problem(&visitor, status, &error)).into_response()
     }
-}
-
-/// A query string in which an empty value, as a form sends it, is no value.
-pub(crate) struct Params<T>(pub T);
-
-impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Params<T> {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Served<Self> {
-        let pairs = parts.uri.query().unwrap_or_default().split('&');
-        let filled = pairs.filter(|pair| pair.split_once('=').is_some_and(|(_, v)| !v.is_empty()));
-        let read = serde_urlencoded::from_str(&filled.collect::<Vec<_>>().join("&"));
-        let bad = |error| Problem(StatusCode::BAD_REQUEST, format!("The query is wrong: {error}."));
-        read.map(Self).map_err(bad)
-    }
-}
-
-/// The same address with another `before`, which is how every list is paged.
-pub(crate) fn next_page(uri: &Uri, before: impl std::fmt::Display) -> String {
-    let pairs = url::form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
-    let mut query = url::form_urlencoded::Serializer::new(String::new());
-    query.extend_pairs(pairs.filter(|(name, _)| name != "before"));
-    format!("{}?{}", uri.path(), query.append_pair("before", &before.to_string()).finish())
 }

@@ -17,8 +17,8 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::Web;
-use crate::auth::Visitor;
 use crate::problem::{Problem, Served};
+use crate::visitor::Visitor;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Failure {

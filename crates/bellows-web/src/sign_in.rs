@@ -8,15 +8,17 @@ use axum::http::header::SET_COOKIE;
 use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
-use axum::{Extension, Form, Router};
+use axum::{Form, Router};
 use bellows_core::outside::ServiceError;
 use bellows_store::{Pass, Person};
 use serde::Deserialize;
 use uuid::Uuid;
 
 use crate::access::NOTHING_TO_READ;
-use crate::auth::{Visitor, admin, cookie};
-use crate::problem::{Params, Problem, Served};
+use crate::auth::{admin, cookie};
+use crate::problem::{Problem, Served};
+use crate::query::Params;
+use crate::visitor::Visitor;
 use crate::{App, Web, pages};
 
 const LINK_LIFETIME: Duration = Duration::from_secs(3600);
@@ -33,7 +35,8 @@ pub(crate) fn routes() -> Router<App> {
         .route(&format!("/{GITHUB_CALLBACK}"), get(by_github))
 }
 
-fn new_secret() -> String {
+/// 64 hex digits that nobody can guess.
+pub fn new_secret() -> String {
     format!("{}{}", Uuid::new_v4().simple(), Uuid::new_v4().simple())
 }
 
@@ -173,7 +176,7 @@ async fn by_github(
 
 pub(crate) async fn sign_out(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
 ) -> Served<impl IntoResponse> {
     if let Some(session) = &visitor.session {
         app.store().use_up(Pass::Session, session).await?;

@@ -9,22 +9,22 @@ use axum::extract::{Path, State};
 use axum::http::header::LINK;
 use axum::http::{StatusCode, Uri};
 use axum::response::{AppendHeaders, IntoResponse, Response};
-use axum::{Extension, Json, Router};
+use axum::{Json, Router};
 use bellows_agents::transcript;
 use bellows_core::ids::{RunId, SliceId};
 use bellows_core::slice::Slice;
 use bellows_store::{Action, Filter, Page, Receipt, ReceiptFilter, Score, Scorecard, Summary};
-use chrono::{Days, NaiveDate, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::openapi::Api;
 use crate::App;
-use crate::auth::Visitor;
 use crate::events::Interest;
 use crate::orders::{Answer, Fate, Request};
-use crate::problem::{Params, Problem, Served, next_page};
+use crate::problem::{Problem, Served};
+use crate::query::{Before, Params, Period, Size, next_page};
 use crate::reports::{LogPart, Overview, RunReport, SignInLink, SliceReport};
+use crate::visitor::Visitor;
 
 /// How long a request is held for a reply or for more of a log. Proxies allow that much.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -74,24 +74,6 @@ pub(crate) fn routes() -> Router<App> {
         .finish("/api/openapi.json")
 }
 
-#[derive(Deserialize, JsonSchema)]
-struct Size {
-    /// From 1 to 1000. The default is 100.
-    limit: Option<u16>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-pub(crate) struct Before {
-    /// Where the previous page ended.
-    pub before: Option<i64>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-pub(crate) struct Period {
-    /// From 1 to 366, today included. The default is 30.
-    days: Option<u16>,
-}
-
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 struct LogPlace {
@@ -99,27 +81,6 @@ struct LogPlace {
     from: i32,
     /// Hold the request for a while, if a live run has nothing new.
     wait: bool,
-}
-
-fn within(name: &str, value: u16, most: u16) -> Served<u16> {
-    let bad = || Problem(StatusCode::BAD_REQUEST, format!("`{name}` must be from 1 to {most}."));
-    (1..=most).contains(&value).then_some(value).ok_or_else(bad)
-}
-
-impl Size {
-    fn limit(&self) -> Served<u16> {
-        within("limit", self.limit.unwrap_or(100), 1000)
-    }
-}
-
-impl Period {
-    pub fn days(&self) -> Served<u16> {
-        within("days", self.days.unwrap_or(30), 366)
-    }
-
-    pub fn first_day(&self) -> Served<NaiveDate> {
-        Ok(Utc::now().date_naive() - Days::new(u64::from(self.days()? - 1)))
-    }
 }
 
 fn paged(uri: &Uri, page: Page<impl Serialize, impl Display>) -> Response {
@@ -143,16 +104,13 @@ async fn named(app: &App, visitor: &Visitor, name: &str) -> Served<Slice> {
     }
 }
 
-async fn overview(
-    State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
-) -> Served<Json<Overview>> {
+async fn overview(State(app): State<App>, visitor: Visitor) -> Served<Json<Overview>> {
     app.overview(&visitor).await.map(Json)
 }
 
 async fn slices(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Params(filter): Params<Filter>,
     Params(size): Params<Size>,
     uri: Uri,
@@ -162,7 +120,7 @@ async fn slices(
 
 async fn slice(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Path(name): Path<String>,
 ) -> Served<Json<SliceReport>> {
     app.report(&named(&app, &visitor, &name).await?).await.map(Json)
@@ -170,7 +128,7 @@ async fn slice(
 
 async fn command(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Path(name): Path<String>,
     Json(request): Json<Request>,
 ) -> Served<(StatusCode, Json<Answer>)> {
@@ -185,7 +143,7 @@ async fn command(
 
 async fn run(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Path(id): Path<RunId>,
 ) -> Served<Json<RunReport>> {
     Ok(Json(app.run_for(&visitor, id).await?.1))
@@ -193,7 +151,7 @@ async fn run(
 
 async fn log(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Path(id): Path<RunId>,
     Params(LogPlace { from, wait }): Params<LogPlace>,
 ) -> Served<Json<LogPart>> {
@@ -214,7 +172,7 @@ async fn log(
 
 async fn scores(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Params(filter): Params<Filter>,
     Params(size): Params<Size>,
     uri: Uri,
@@ -224,7 +182,7 @@ async fn scores(
 
 async fn scorecard(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Params(period): Params<Period>,
 ) -> Served<Json<Scorecard>> {
     Ok(Json(app.store().scorecard(period.first_day()?, visitor.repos()).await?))
@@ -232,7 +190,7 @@ async fn scorecard(
 
 async fn deliveries(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Params(filter): Params<ReceiptFilter>,
     Params(size): Params<Size>,
     uri: Uri,
@@ -243,7 +201,7 @@ async fn deliveries(
 
 async fn delivery(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Path(id): Path<String>,
 ) -> Served<Json<Receipt>> {
     visitor.as_operator()?;
@@ -252,7 +210,7 @@ async fn delivery(
 
 async fn replay(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Path(id): Path<String>,
 ) -> Served<StatusCode> {
     app.replay(&visitor, &id).await.map(|()| StatusCode::ACCEPTED)
@@ -260,7 +218,7 @@ async fn replay(
 
 async fn actions(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Params(place): Params<Before>,
     Params(size): Params<Size>,
     uri: Uri,
@@ -271,16 +229,13 @@ async fn actions(
 
 async fn set_paused<const IS_PAUSED: bool>(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
 ) -> Served<Json<Overview>> {
     app.store().set_paused(visitor.as_operator()?, IS_PAUSED).await?;
     app.overview(&visitor).await.map(Json)
 }
 
-async fn sign_in_link(
-    State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
-) -> Served<Json<SignInLink>> {
+async fn sign_in_link(State(app): State<App>, visitor: Visitor) -> Served<Json<SignInLink>> {
     // A session that could make links would never expire.
     if visitor.session.is_some() {
         return Err(Problem(StatusCode::FORBIDDEN, "That needs the admin token.".into()));

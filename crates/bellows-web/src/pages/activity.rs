@@ -1,6 +1,5 @@
 //! Who did what, on the page or through the API.
 
-use axum::Extension;
 use axum::extract::State;
 use axum::http::Uri;
 use maud::{Markup, html};
@@ -8,15 +7,15 @@ use maud::{Markup, html};
 use super::layout::{Frame, Tab};
 use super::parts::{empty, moment, older};
 use crate::App;
-use crate::api::Before;
-use crate::auth::Visitor;
-use crate::problem::{Params, Served};
+use crate::problem::Served;
+use crate::query::{Before, Params};
+use crate::visitor::Visitor;
 
 const PAGE: u16 = 50;
 
 pub(super) async fn page(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Params(place): Params<Before>,
     uri: Uri,
 ) -> Served<Markup> {

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use axum::Extension;
 use axum::extract::State;
 use axum::http::Uri;
 use bellows_core::ids::SliceId;
@@ -14,10 +13,11 @@ use super::layout::{Frame, Tab};
 use super::parts::{Tone, between, count, elapsed, empty, figure, icon, marked, older, stage_icon};
 use super::{health, question};
 use crate::App;
-use crate::auth::Visitor;
 use crate::events::Interest;
-use crate::problem::{Params, Served};
+use crate::problem::Served;
+use crate::query::Params;
 use crate::reports::Overview;
+use crate::visitor::Visitor;
 
 type Slices = Page<Summary, SliceId>;
 
@@ -44,7 +44,7 @@ const STAGES: [Stage; 11] = [
 
 pub(super) async fn page(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Params(filter): Params<Filter>,
     uri: Uri,
 ) -> Served<Markup> {

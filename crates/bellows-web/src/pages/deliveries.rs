@@ -1,6 +1,5 @@
 //! Webhooks: what arrived, and what Bellows made of it.
 
-use axum::Extension;
 use axum::extract::{Path, State};
 use axum::http::Uri;
 use axum::response::Redirect;
@@ -11,9 +10,10 @@ use maud::{Markup, html};
 use super::layout::{Frame, Tab};
 use super::parts::{Tone, capitalised, csrf, empty, marked, moment, older};
 use crate::App;
-use crate::auth::Visitor;
 use crate::events::Interest;
-use crate::problem::{Params, Problem, Served};
+use crate::problem::{Problem, Served};
+use crate::query::Params;
+use crate::visitor::Visitor;
 
 const PAGE: u16 = 50;
 const MAX_PAYLOAD_CHARS: usize = 100_000;
@@ -21,7 +21,7 @@ const LIVE: Option<Interest> = Some(Interest { slice: None, run: None, deliverie
 
 pub(super) async fn list(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Params(filter): Params<ReceiptFilter>,
     uri: Uri,
 ) -> Served<Markup> {
@@ -97,7 +97,7 @@ fn row(receipt: &Receipt) -> Markup {
 
 pub(super) async fn one(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Path(id): Path<String>,
 ) -> Served<Markup> {
     visitor.as_operator()?;
@@ -126,7 +126,7 @@ pub(super) async fn one(
 
 pub(super) async fn replay(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Path(id): Path<String>,
 ) -> Served<Redirect> {
     app.replay(&visitor, &id).await?;

@@ -1,6 +1,5 @@
 //! A slice's change, pushed or not.
 
-use axum::Extension;
 use axum::extract::{Path, State};
 use bellows_core::ids::SliceId;
 use bellows_store::Summary;
@@ -9,15 +8,15 @@ use maud::{Markup, html};
 use super::layout::{Frame, Tab};
 use super::parts::{count, crumbs, empty};
 use crate::App;
-use crate::auth::Visitor;
 use crate::problem::Served;
+use crate::visitor::Visitor;
 
 /// A longer file starts folded.
 const LONG_FILE_LINES: usize = 400;
 
 pub(super) async fn page(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Path(id): Path<SliceId>,
 ) -> Served<Markup> {
     let slice = app.slice_for(&visitor, id).await?;

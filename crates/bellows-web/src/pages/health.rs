@@ -1,15 +1,14 @@
 //! The board's side panel: workers, vendors, the merge queue, the sandbox and the pause switch.
 
-use axum::Extension;
 use axum::extract::State;
 use axum::response::Redirect;
 use maud::{Markup, html};
 
 use super::parts::{Tone, capitalised, count, csrf, marked, moment, notice};
 use crate::App;
-use crate::auth::Visitor;
 use crate::problem::Served;
 use crate::reports::{Overview, SandboxHealth, VendorHealth};
+use crate::visitor::Visitor;
 
 /// More workers than this are only counted, not drawn.
 const MOST_SLOTS: u64 = 32;
@@ -17,7 +16,7 @@ const MOST_QUEUED: usize = 5;
 
 pub(super) async fn set_paused<const IS_PAUSED: bool>(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
 ) -> Served<Redirect> {
     app.store().set_paused(visitor.as_operator()?, IS_PAUSED).await?;
     Ok(Redirect::to("/"))
@@ -79,15 +78,6 @@ pub(super) fn panel(
                     ul.plain { @for trouble in troubles { li { (marked(Tone::Warn, trouble)) } } }
                 }
             }
-            @if is_unheard {
-                section {
-                    h2 { "Notifications" }
-                    p.muted {
-                        "Bellows comments with a person's own token, and GitHub tells nobody of "
-                        "their own comments. Set " code { "BELLOWS_NOTIFY_URL" } " to hear of questions."
-                    }
-                }
-            }
             section {
                 h2 { "Workers" @if overview.paused.is_none() { (switch(visitor, "/pause", "Pause")) } }
                 @if workers <= MOST_SLOTS {
@@ -130,6 +120,15 @@ pub(super) fn panel(
                 }
             }
             (sandbox(&overview.sandbox))
+            @if is_unheard {
+                section {
+                    h2 { "Notifications" }
+                    p.muted {
+                        "Bellows comments with a person's own token, and GitHub tells nobody of "
+                        "their own comments. Set " code { "BELLOWS_NOTIFY_URL" } " to hear of questions."
+                    }
+                }
+            }
         }
     }
 }

@@ -4,8 +4,8 @@ use axum::http::StatusCode;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::parts::{Tone, csrf, icon, notice};
-use crate::auth::Visitor;
 use crate::events::Interest;
+use crate::visitor::Visitor;
 use crate::{Web, assets};
 
 const ICONS: PreEscaped<&str> = PreEscaped(include_str!("../../assets/icons.svg"));

@@ -7,8 +7,8 @@ use bellows_store::Summary;
 use chrono::{SecondsFormat, Utc};
 use maud::{Markup, Render, html};
 
-use crate::auth::Visitor;
-use crate::problem::next_page;
+use crate::query::next_page;
+use crate::visitor::Visitor;
 
 /// A colour with its own icon, so that colour is never the only signal.
 #[derive(Clone, Copy, PartialEq, Eq)]

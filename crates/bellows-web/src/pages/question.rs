@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use axum::Form;
 use axum::extract::{Path, State};
 use axum::response::Redirect;
-use axum::{Extension, Form};
 use bellows_core::gate::Question;
 use bellows_core::ids::SliceId;
 use bellows_core::order::Rights;
@@ -19,9 +19,9 @@ use super::board;
 use super::markdown::prose;
 use super::parts::{capitalised, csrf, elapsed, icon};
 use crate::App;
-use crate::auth::Visitor;
 use crate::orders::Request;
 use crate::problem::Served;
+use crate::visitor::Visitor;
 
 /// The slice's page shows a reply that takes longer.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -30,7 +30,7 @@ const SHORT_TEXT_BYTES: usize = 300;
 
 pub(super) async fn answer(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Path(id): Path<SliceId>,
     Form(request): Form<Request>,
 ) -> Served<Redirect> {

@@ -1,6 +1,5 @@
 //! One run: its transcript as it happens, its prompt, and the files that it left.
 
-use axum::Extension;
 use axum::body::Body;
 use axum::extract::{Path, State};
 use axum::http::Uri;
@@ -19,10 +18,11 @@ use super::layout::{Frame, Tab};
 use super::markdown::prose;
 use super::parts::{Tone, between, count, crumbs, elapsed, empty, icon, marked, moment, number};
 use crate::App;
-use crate::auth::Visitor;
 use crate::events::Interest;
-use crate::problem::{Params, Problem, Served, next_page};
+use crate::problem::{Problem, Served};
+use crate::query::{Params, next_page};
 use crate::reports::RunReport;
+use crate::visitor::Visitor;
 
 const PLAIN_TEXT: &str = "text/plain; charset=utf-8";
 /// An agent's longer output starts folded.
@@ -43,7 +43,7 @@ pub(super) struct Part {
 
 pub(super) async fn page(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Path(id): Path<RunId>,
     Params(part): Params<Part>,
     uri: Uri,
@@ -198,7 +198,7 @@ fn image_type(path: &str) -> Option<&'static str> {
 
 pub(super) async fn prompt(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Path(id): Path<RunId>,
 ) -> Served<String> {
     app.run_for(&visitor, id).await?;
@@ -207,7 +207,7 @@ pub(super) async fn prompt(
 
 pub(super) async fn raw(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Path(id): Path<RunId>,
 ) -> Served<impl IntoResponse> {
     app.run_for(&visitor, id).await?;
@@ -229,7 +229,7 @@ pub(super) struct Wanted {
 /// An agent wrote the file, so anything but a plain image is only ever a download.
 pub(super) async fn file(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Path(id): Path<RunId>,
     Params(Wanted { path }): Params<Wanted>,
 ) -> Served<impl IntoResponse> {

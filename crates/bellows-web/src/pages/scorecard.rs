@@ -1,6 +1,5 @@
 //! The scorecard: what the crew did in a period, and how well it went.
 
-use axum::Extension;
 use axum::extract::State;
 use bellows_store::{Cost, Day, Outcomes, Scorecard};
 use chrono::NaiveDate;
@@ -9,16 +8,16 @@ use maud::{Markup, html};
 use super::layout::{Frame, Tab};
 use super::parts::{capitalised, count, empty, figure, number, span};
 use crate::App;
-use crate::api::Period;
-use crate::auth::Visitor;
-use crate::problem::{Params, Served};
+use crate::problem::Served;
+use crate::query::{Params, Period};
+use crate::visitor::Visitor;
 
 const PERIODS: [(u16, &str); 4] = [(7, "7 days"), (30, "30 days"), (90, "90 days"), (365, "Year")];
 const NOTHING: &str = "–";
 
 pub(super) async fn page(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Params(period): Params<Period>,
 ) -> Served<Markup> {
     let (length, first) = (period.days()?, period.first_day()?);

@@ -1,6 +1,5 @@
 //! One slice: where it stands, what was asked for, and what has been shown of it.
 
-use axum::Extension;
 use axum::extract::{Path, State};
 use bellows_core::ids::{CommentId, SliceId};
 use bellows_core::order::Reply;
@@ -16,11 +15,12 @@ use super::parts::{
 };
 use super::{evidence, question, run, timeline};
 use crate::App;
-use crate::auth::Visitor;
 use crate::events::Interest;
 use crate::orders::{Answer, Fate};
-use crate::problem::{Params, Served};
+use crate::problem::Served;
+use crate::query::Params;
 use crate::reports::{Mark, SliceReport, Standing};
+use crate::visitor::Visitor;
 
 #[derive(Deserialize)]
 pub(super) struct After {
@@ -30,7 +30,7 @@ pub(super) struct After {
 
 pub(super) async fn page(
     State(app): State<App>,
-    Extension(visitor): Extension<Visitor>,
+    visitor: Visitor,
     Path(id): Path<SliceId>,
     Params(after): Params<After>,
 ) -> Served<Markup> {

@@ -1,5 +1,5 @@
 # echo "POSTGRES_PASSWORD=$(openssl rand -hex 24)" > .env
-# docker compose run --rm bellows init --listen 0.0.0.0:4400
+# docker compose run --rm bellows init --repo OWNER/NAME --listen 0.0.0.0:4400
 # docker compose up -d
 
 services:

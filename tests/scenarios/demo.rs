@@ -44,6 +44,8 @@ async fn enter_is_heard_and_ctrl_c_ends_it_cleanly() {
         awaited.retain(|words| !line.contains(words));
     }
 
+    // Nobody reads any more, as in `bellows demo | head`.
+    drop(lines);
     let id = Pid::from_raw(child.id().unwrap().try_into().unwrap()).unwrap();
     kill_process(id, Signal::INT).unwrap();
 

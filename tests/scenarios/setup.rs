@@ -154,6 +154,17 @@ async fn init_sends_a_test_notification_and_says_when_it_cannot() {
 async fn init_makes_an_app_through_the_manifest_flow() {
     let shop = Shop::with().furnish().await;
     let sam = Newcomer::at(&shop);
+    // GitHub shows a key once, so one left from an earlier App must not make init drop it.
+    let [ignored, old] =
+        [".gitignore", "BELLOWS_GITHUB_CLIENT_SECRET"].map(|name| sam.file("secrets").join(name));
+    std::fs::create_dir_all(sam.file("secrets")).unwrap();
+    std::fs::write(&ignored, "BELLOWS_*\n").unwrap();
+    std::fs::write(&old, "old").unwrap();
+    let (code, said) = finish(&shop, &mut sam.init("--github-app")).await;
+    assert_eq!(code, 1, "{said}");
+    assert_has(&said, &["BELLOWS_GITHUB_CLIENT_SECRET is in the way"]);
+    std::fs::remove_file(old).unwrap();
+
     let mut init = sam.init("--github-app").stdout(Stdio::piped()).spawn().unwrap();
     let mut output = BufReader::new(init.stdout.take().unwrap()).lines();
     let link = loop {
@@ -180,6 +191,7 @@ async fn init_makes_an_app_through_the_manifest_flow() {
     assert_eq!(code, 0, "{said}");
     assert_has(&said, &[&format!("Bellows writes as {}", github::BOT)]);
     assert!(sam.file("secrets/BELLOWS_GITHUB_WEBHOOK_SECRET").exists());
+    assert_eq!(std::fs::read_to_string(ignored).unwrap(), "BELLOWS_*\n");
 }
 
 #[tokio::test]

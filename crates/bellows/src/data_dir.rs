@@ -6,7 +6,9 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use uuid::Uuid;
+
+/// Where the daemon keeps the token that it made, for the commands that are its clients.
+pub const ADMIN_TOKEN_FILE: &str = "admin-token";
 
 pub struct DataDir(PathBuf);
 
@@ -19,6 +21,11 @@ impl DataDir {
 
     pub fn path(&self) -> &Path {
         &self.0
+    }
+
+    /// The private cluster's folder.
+    pub fn postgres(&self) -> PathBuf {
+        self.0.join("postgres")
     }
 
     /// `None` if another process holds it. The lock ends with its holder, however that ends.
@@ -38,7 +45,7 @@ impl DataDir {
         let path = self.0.join(name);
         if !path.exists() {
             let mut file = tempfile::NamedTempFile::new_in(&self.0)?;
-            writeln!(file, "{}{}", Uuid::new_v4().simple(), Uuid::new_v4().simple())?;
+            writeln!(file, "{}", bellows_web::new_secret())?;
             file.as_file().sync_all()?;
             // Another process may have got there first, and then its value stands.
             let _ = file.persist_noclobber(&path);

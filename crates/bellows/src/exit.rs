@@ -3,6 +3,8 @@
 use std::fmt;
 use std::process::ExitCode;
 
+use serde_json::json;
+
 use crate::terminal;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,9 +37,7 @@ pub fn report(result: anyhow::Result<Exit>, json: bool) -> ExitCode {
         let reason = format!("{error:#}");
         terminal::note(&format!("bellows: {reason}"));
         if json {
-            terminal::say(
-                &serde_json::json!({ "outcome": "failed", "reason": reason }).to_string(),
-            );
+            let _ = terminal::print_json(&json!({ "outcome": "failed", "reason": reason }));
         }
         if error.is::<BadUsage>() { Exit::BadUsage } else { Exit::Failed }
     });

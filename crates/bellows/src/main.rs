@@ -8,6 +8,8 @@ mod listen;
 mod local;
 mod secrets;
 mod settings;
+mod signals;
+mod team;
 mod terminal;
 mod wiring;
 

@@ -5,7 +5,7 @@ mod source;
 mod tests;
 
 use std::collections::BTreeMap;
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -39,7 +39,7 @@ pub struct Settings {
     /// GitHub logins and Linear e-mail addresses. Where set, nobody else may give a command.
     pub approvers: Vec<String>,
     /// The GitHub logins that a gate asks for. Default: those in `approvers`.
-    pub owners: Option<Vec<String>>,
+    owners: Option<Vec<String>>,
     pub sandbox: bellows_sandbox::Choice,
     pub access: bellows_sandbox::Grants,
     pub github: bellows_github::Settings,
@@ -161,6 +161,21 @@ impl Settings {
         }
     }
 
+    /// The GitHub logins that a gate mentions, without their `@`.
+    pub fn owners(&self) -> Vec<String> {
+        let names = self.owners.as_ref().unwrap_or(&self.approvers).iter();
+        let names = names.map(|name| name.trim_start_matches('@'));
+        names.filter(|name| !name.contains('@')).map(String::from).collect()
+    }
+
+    /// What links start with, for a daemon that listens on `address`. It has no closing slash.
+    pub fn link_base(&self, address: SocketAddr) -> String {
+        match &self.public_url {
+            Some(url) => url.as_str().trim_end_matches('/').to_owned(),
+            None => url_on_this_machine(address),
+        }
+    }
+
     /// An address below `public_url`.
     pub fn public(&self, path: &str) -> Option<Url> {
         let mut url = self.public_url.clone()?;
@@ -180,6 +195,14 @@ impl Settings {
             _ => std::path::absolute(beside.join(path))?,
         })
     }
+}
+
+/// An address such as `0.0.0.0` can be listened on, but not visited.
+pub fn url_on_this_machine(mut address: SocketAddr) -> String {
+    if address.ip().is_unspecified() {
+        address.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    format!("http://{address}")
 }
 
 pub fn is_repo_name(name: &str) -> bool {

@@ -3,10 +3,16 @@
 use std::io::{IsTerminal, Write};
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+use serde::Serialize;
 
 /// Prints a result. A reader that has gone away is no failure.
 pub fn say(text: &str) {
     let _ = writeln!(std::io::stdout(), "{}", printable(text));
+}
+
+/// Prints a result for programs, with every character kept. Says whether anybody is still reading.
+pub fn print_json(value: &impl Serialize) -> anyhow::Result<bool> {
+    Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string(value)?).is_ok())
 }
 
 /// Prints progress or a question, apart from the results.

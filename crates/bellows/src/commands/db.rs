@@ -25,7 +25,7 @@ pub async fn db(Args { program, args }: Args, settings: Settings) -> Result<Exit
         return Err(bad_usage(format!("there is no private cluster, since {url} is set")));
     }
     let data = DataDir::open(settings.data_dir()?)?;
-    let cluster = Cluster::start(data.path().join("postgres")).await?;
+    let cluster = Cluster::start(data.postgres()).await?;
     let mut command = tokio::process::Command::new(&program);
     let ended = command.args(args).envs(cluster.client_variables()).status().await;
     cluster.stop().await?;

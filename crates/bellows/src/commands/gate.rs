@@ -7,7 +7,7 @@ use crate::exit::{Exit, bad_usage};
 use crate::local::receipt::Receipt;
 use crate::local::users_git;
 use crate::settings::Settings;
-use crate::terminal::say;
+use crate::terminal::{print_json, say};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -25,7 +25,7 @@ pub async fn gate(args: Args, settings: Settings, json: bool) -> Result<Exit> {
     let commit = users_git::commit(".".as_ref(), &args.commit).await.ok_or_else(unknown)?;
     let Receipt { passes, reason } = Receipt::of(&settings, &commit)?;
     if json {
-        say(&json!({ "passes": passes, "commit": commit, "reason": reason }).to_string());
+        print_json(&json!({ "passes": passes, "commit": commit, "reason": reason }))?;
     } else {
         let verdict = if passes { "passes" } else { "does not pass" };
         say(format!("{} {verdict}: {reason}", commit.short()).trim_end());

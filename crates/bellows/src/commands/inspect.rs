@@ -1,6 +1,5 @@
 //! `bellows inspect`: how Bellows reads a text.
 
-use std::io::{Read, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -9,6 +8,7 @@ use serde_json::Value;
 
 use crate::exit::{Exit, bad_usage};
 use crate::settings::Settings;
+use crate::terminal::{print_json, say};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,10 +28,7 @@ enum Kind {
 pub fn inspect(args: &Args, settings: &Settings, json: bool) -> Result<Exit> {
     let text = match args.file.as_ref().filter(|file| file.as_os_str() != "-") {
         Some(file) => std::fs::read_to_string(file).with_context(|| file.display().to_string()),
-        None => {
-            let mut text = String::new();
-            std::io::stdin().read_to_string(&mut text).map(|_| text).context("standard input")
-        }
+        None => std::io::read_to_string(std::io::stdin()).context("standard input"),
     };
     let kind = match args.kind {
         Kind::Review => text::Kind::Review,
@@ -40,18 +37,17 @@ pub fn inspect(args: &Args, settings: &Settings, json: bool) -> Result<Exit> {
         Kind::Comment => text::Kind::Comment,
     };
     let reading = text::inspect(kind, &text.map_err(bad_usage)?, &settings.crew.builders);
-    let mut out = std::io::stdout().lock();
     if json {
-        writeln!(out, "{reading}")?;
+        print_json(&reading)?;
         return Ok(Exit::Done);
     }
     for (name, value) in reading.as_object().into_iter().flatten() {
         match value {
             Value::Array(items) if !items.is_empty() => {
-                writeln!(out, "{name}:")?;
-                items.iter().try_for_each(|item| writeln!(out, "  - {}", plain(item)))?;
+                say(&format!("{name}:"));
+                items.iter().for_each(|item| say(&format!("  - {}", plain(item))));
             }
-            _ => writeln!(out, "{name}: {}", plain(value))?,
+            _ => say(&format!("{name}: {}", plain(value))),
         }
     }
     Ok(Exit::Done)

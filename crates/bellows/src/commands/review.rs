@@ -8,8 +8,8 @@ use crate::exit::Exit;
 use crate::local::review::{Change, builders};
 use crate::local::{self, Answer, Session, build};
 use crate::settings::Settings;
+use crate::team::Team;
 use crate::terminal;
-use crate::wiring::Team;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -7,8 +7,8 @@ use anyhow::Result;
 use crate::exit::Exit;
 use crate::local::{self, Answer, Session, build, users_git};
 use crate::settings::Settings;
+use crate::team::Team;
 use crate::terminal;
-use crate::wiring::Team;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -10,13 +10,14 @@ use bellows_web::Web;
 use secrecy::SecretString;
 use tokio::net::TcpListener;
 
-use crate::data_dir::DataDir;
+use crate::data_dir::{ADMIN_TOKEN_FILE, DataDir};
 use crate::exit::{Exit, bad_usage};
 use crate::secrets::{self, Vault};
 use crate::settings::Settings;
-use crate::wiring::{Team, Wiring, connect_options};
+use crate::team::Team;
+use crate::terminal::say;
+use crate::wiring::{Wiring, connect_options};
 
-const TOKEN_FILE: &str = "admin-token";
 const REVIVE_EVERY: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
@@ -78,13 +79,12 @@ pub async fn run_daemon(
         ),
     };
     let address = listener.as_ref().map_or(Ok(settings.listen), TcpListener::local_addr)?;
-    let public_url =
-        settings.public_url.as_ref().map_or(format!("http://{address}"), |url| url.to_string());
-    let github_sign_in = vault.github_sign_in(&settings, public_url.trim_end_matches('/'))?;
+    let public_url = settings.link_base(address);
+    let github_sign_in = vault.github_sign_in(&settings, &public_url)?;
     let wiring = Wiring {
-        folder: data.path(),
+        data: &data,
         database_url: vault.get(secrets::DATABASE_URL),
-        public_url: public_url.trim_end_matches('/').to_owned(),
+        public_url,
         vault,
         hidden: Vec::new(),
         grace: settings.limits.shutdown_grace,
@@ -146,13 +146,13 @@ async fn work(engine: &Engine, shift: &Shift) -> Result<()> {
 
 /// Processes that share a database take the first one's token. Each keeps a copy for the CLI.
 async fn generated_token(data: &DataDir, vault: &Vault) -> Result<SecretString> {
-    let own = data.lasting_value(TOKEN_FILE)?;
+    let own = data.lasting_value(ADMIN_TOKEN_FILE)?;
     let Some(url) = vault.get(secrets::DATABASE_URL) else {
         return Ok(own.into());
     };
     let agreed = Store::open(connect_options(&url)?).await?.agree_on_admin_token(&own).await?;
     if agreed != own {
-        std::fs::write(data.path().join(TOKEN_FILE), format!("{agreed}\n"))?;
+        std::fs::write(data.path().join(ADMIN_TOKEN_FILE), format!("{agreed}\n"))?;
     }
     Ok(agreed.into())
 }
@@ -170,10 +170,8 @@ async fn answer(web: Web, listener: TcpListener, sign_in_link: &str) -> Result<(
     let stop = web.engine.stop.clone();
     let router = bellows_web::router(web).await?;
     let address = listener.local_addr()?;
-    println!(
-        "Listening on http://{address}
-Sign in, once and within the hour: {sign_in_link}"
-    );
+    say(&format!("Listening on http://{address}"));
+    say(&format!("Sign in, once and within the hour: {sign_in_link}"));
     crate::listen::serve(listener, router, &stop).await;
     Ok(())
 }

@@ -12,7 +12,7 @@ use bellows_core::view;
 use super::report::{self, Outcome, Report};
 use super::{Session, Task, users_git};
 use crate::exit::{Exit, bad_usage};
-use crate::terminal::{self, note, quoted, say};
+use crate::terminal::{self, note, print_json, quoted, say};
 
 #[derive(clap::Args)]
 #[group(multiple = false)]
@@ -56,7 +56,11 @@ pub async fn converse(session: Session, task: Task, answer: &Answer, json: bool)
     };
     if answer.diff {
         let patch = patch(&session, begun()?).await?;
-        say(&if json { serde_json::json!({ "diff": patch }).to_string() } else { patch });
+        if json {
+            print_json(&serde_json::json!({ "diff": patch }))?;
+        } else {
+            say(&patch);
+        }
         return session.close().await.map(|()| Exit::Done);
     }
     let answered = answer.command().map(|command| begun().map(|seen| (seen, command)));
@@ -81,7 +85,7 @@ pub async fn converse(session: Session, task: Task, answer: &Answer, json: bool)
     let slice = session.work(&taken, attend).await?;
     let report = Report::of(&slice, &session.engine().house.crew);
     if json {
-        say(&serde_json::to_string(&report)?);
+        print_json(&report)?;
     } else {
         say(&format!("\n{}{}", report.text(), next_steps(&session, &slice, &report).await?));
     }
@@ -110,9 +114,7 @@ impl Progress {
         let tell = |line: &str| note(&format!("{:>3}:{:02}  {line}", seconds / 60, seconds % 60));
         for evidence in &slice.evidence {
             if evidence.seq > self.newest_evidence {
-                let line = report::evidence_line(slice, evidence);
-                // A result that is read late is not one that was carried over.
-                tell(line.split("; carried over").next().unwrap_or_default());
+                tell(&terminal::plain(&report::result_line(slice, evidence)));
                 self.newest_evidence = evidence.seq;
             }
         }
@@ -130,8 +132,7 @@ async fn patch(session: &Session, slice: &Slice) -> Result<String> {
 
 /// The words that answer a gate, each with what it does.
 fn options(slice: &Slice, gate: &Gate, prefix: &str) -> String {
-    let choices = view::choices(gate).into_iter().map(|choice| (choice.command, choice.effect));
-    let choices = choices.filter(|(word, _)| *word != "fix" || slice.can_be_fixed());
+    let choices = view::choices(slice, gate).into_iter().map(|it| (it.command, it.effect));
     let look = slice.head.as_ref().map(|_| ("diff", "shows the change first"));
     let line = |(word, effect)| {
         format!("\n  {prefix}{:<11}{effect}", if word == "fix" { "fix WORDS" } else { word })

@@ -31,8 +31,9 @@ use crate::data_dir::DataDir;
 use crate::exit::bad_usage;
 use crate::secrets::Vault;
 use crate::settings::Settings;
+use crate::team::Team;
 use crate::terminal;
-use crate::wiring::{Team, Wired, Wiring};
+use crate::wiring::{Wired, Wiring};
 
 /// News can be lost, so the slice is also read on a timer.
 const LOOK_AGAIN: Duration = Duration::from_secs(5);
@@ -77,9 +78,9 @@ impl Session {
     pub async fn open(settings: &Settings, team: Team, repo: &Local) -> Result<Self> {
         let data = DataDir::open(folder(settings)?)?;
         let wiring = Wiring {
-            folder: data.path(),
+            data: &data,
             database_url: None,
-            grace: std::time::Duration::ZERO,
+            grace: Duration::ZERO,
             public_url: String::new(),
             vault: Vault::read_own(settings)?,
             hidden: vec![repo.root.clone()],

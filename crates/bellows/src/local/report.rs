@@ -51,7 +51,10 @@ impl Report {
             builder: slice.writes.last().map(|written| written.by.name.clone()),
             reviewer: reviewer.or_else(|| slice.reviewer(crew)).map(|member| member.name.clone()),
             rounds: slice.rounds(),
-            evidence: slice.head_evidence().map(|one| evidence_line(slice, one)).collect(),
+            evidence: slice
+                .head_evidence()
+                .map(|one| plain(&view::check_line(slice, one)))
+                .collect(),
             follow_ups: slice.follow_ups(),
             cost: view::cost(&slice.runs),
         }
@@ -73,8 +76,10 @@ impl Report {
     }
 }
 
-pub(super) fn evidence_line(slice: &Slice, evidence: &Evidence) -> String {
-    plain(&view::check_line(slice, evidence))
+/// A check's line as Markdown, for progress: a result that is read late was not carried over.
+pub fn result_line(slice: &Slice, evidence: &Evidence) -> String {
+    let line = view::check_line(slice, evidence);
+    line.split("; carried over").next().unwrap_or_default().to_owned()
 }
 
 pub(super) fn question(slice: &Slice, gate: &Gate) -> String {

@@ -2,7 +2,7 @@ use bellows_core::policy::Policy;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 use super::*;
-use crate::wiring::Team;
+use crate::team::Team;
 
 const SECRET: &str = "ghp_neverPrintThis";
 
@@ -104,4 +104,34 @@ fn a_key_counts_as_given_even_at_its_default() {
     let has = |text| Settings::parse(text).unwrap().source.has(&["limits", "poll_interval"]);
     assert!(has("[limits]\npoll_interval = \"5m\""));
     assert!(!has("[limits]\nsettle = \"5s\""));
+}
+
+#[test]
+fn the_manual_names_every_key() {
+    let page = std::fs::read_to_string(root().join("docs/settings.md")).unwrap();
+    let words: Vec<_> = page.split(|c: char| !c.is_ascii_lowercase() && c != '_').collect();
+    let tables = "[github] [linear] [states] [crew] [agents.a] [access] [limits] [[repos]]";
+    for table in tables.split(' ').chain(["", "[[repos]]\n[repos.secrets]"]) {
+        // The refusal of an unknown key lists the known ones.
+        let refusal = toml::from_str::<Settings>(&format!("{table}\nunknown = 1")).err().unwrap();
+        let (_, known) = refusal.message().split_once("expected").unwrap();
+        for key in known.split('`').skip(1).step_by(2) {
+            assert!(words.contains(&key), "{table} {key}");
+        }
+    }
+}
+
+#[test]
+fn links_lead_to_the_public_url_or_else_to_an_address_that_can_be_visited() {
+    let base = |text| Settings::parse(text).map(|it| it.link_base(it.listen)).unwrap();
+    assert_eq!(base("listen = '0.0.0.0:4400'"), "http://127.0.0.1:4400");
+    assert_eq!(base("listen = '[::1]:80'"), "http://[::1]:80");
+    assert_eq!(base("public_url = 'https://b.example.com'"), "https://b.example.com");
+}
+
+#[test]
+fn owners_are_logins_with_or_without_their_sign() {
+    let owners = |text| Settings::parse(text).unwrap().owners();
+    assert_eq!(owners("approvers = ['@sam', 'sam@example.com', 'kim']"), ["sam", "kim"]);
+    assert_eq!(owners("approvers = ['kim']\nowners = ['@sam', 'acme/ops']"), ["sam", "acme/ops"]);
 }

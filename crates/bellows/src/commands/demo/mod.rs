@@ -13,12 +13,12 @@ use bellows_core::slice::Slice;
 use bellows_core::view;
 use bellows_engine::Engine;
 use tokio::sync::{mpsc, oneshot};
-use uuid::Uuid;
 
 use self::bakery::{Bakery, LEAD};
 use self::narrator::{Narrator, key};
 use super::serve::{self, Ready};
 use crate::exit::Exit;
+use crate::terminal::say;
 
 const BETWEEN_ISSUES: Duration = Duration::from_secs(7);
 const SCRIPTED_PATIENCE: Duration = Duration::from_mins(3);
@@ -43,7 +43,7 @@ pub async fn demo(args: Args) -> Result<Exit> {
     let bakery = Bakery::open(&folder.path().join("github")).await?;
     let (github, linear) = (bakery.github.api_url(), bakery.linear.api_url());
     let settings = script::settings(&args, &folder.path().join("data"), &github, &linear)?;
-    let secret = Uuid::new_v4().to_string();
+    let secret = bellows_web::new_secret();
 
     let (tell, told) = oneshot::channel();
     let daemon = serve::run_daemon(serve::Role::All, settings, script::vault(&secret), |ready| {
@@ -64,7 +64,7 @@ pub async fn demo(args: Args) -> Result<Exit> {
         stopped = &mut daemon => stopped.map(|_| None)?,
     };
     bellows_git::remove_tree(folder.path()).await?;
-    println!("\nThe demo's files are removed. For your own repository, start with `bellows init`.");
+    say("\nThe demo's files are removed. For your own repository, start with `bellows init`.");
     if args.exit && finished.is_none() {
         bail!("the demo was stopped before {LEAD} was Deployed");
     }
@@ -77,17 +77,17 @@ fn introduce(args: &Args) {
     } else {
         "The agents are scripted stand-ins too: no model is called."
     };
-    println!(
+    say(&format!(
         "This is the real Bellows daemon, with real Postgres, git and tests, at work on an\n\
          invented bakery's till. GitHub and Linear are stand-ins on this machine.\n{agents}\n\n  \
          ember and flint build, and review each other    warden checks security\n  \
          gauge tests the criteria                        quill writes the record\n"
-    );
+    ));
 }
 
 async fn present(args: &Args, bakery: &Bakery, ready: &Ready) -> Result<()> {
     let sandbox = ready.engine.sandbox.as_ref().map_err(|why| anyhow!("{why}"))?;
-    println!("Sandbox: {}\n", sandbox.in_force());
+    say(&format!("Sandbox: {}\n", sandbox.in_force()));
     let issues = bakery.issues().take(if args.live { 1 } else { usize::MAX });
     if args.exit {
         let count = issues.collect::<Result<Vec<_>>>()?.len();
@@ -118,7 +118,7 @@ async fn run_through(bakery: &Bakery, engine: &Engine, issues: usize) -> Result<
                 bail!("{LEAD} needs a person. {question}\n\n{why}");
             }
             if bakery.state(LEAD).as_deref() == Some("Deployed") && lead.attempts.is_empty() {
-                println!("\n{LEAD} is Deployed.");
+                say(&format!("\n{LEAD} is Deployed."));
                 return Ok(());
             }
         }
@@ -145,25 +145,25 @@ async fn host_visitor(bakery: &Bakery, ready: &Ready) -> Result<()> {
         let gate = asked.as_ref().map(|asked| asked.gate.key.clone());
         if let Some(asked) = asked.as_ref().filter(|_| gate != offered) {
             narrator.show(asked);
-            println!(
+            say(&format!(
                 "▶ {}: {}\n  Press Enter to approve, or Ctrl-C to end.\n  \
                  Or answer on the page. On your first visit, sign in: {}\n",
                 asked.key,
                 view::headline(&asked.gate),
                 ready.sign_in_link
-            );
+            ));
         }
         offered = gate;
         let is_over = |slice: &Slice| slice.end.is_some() && slice.attempts.is_empty();
         if !slices.is_empty() && slices.iter().all(is_over) && !said_goodbye {
             said_goodbye = true;
-            println!("\nThat was every issue. The page stays up until you press Ctrl-C.");
+            say("\nThat was every issue. The page stays up until you press Ctrl-C.");
         }
         tokio::select! {
             _ = news.next() => {}
             Some(()) = enters.recv() => match asked {
                 Some(asked) => narrator.approve(asked)?,
-                None => println!("Nothing is waiting for you."),
+                None => say("Nothing is waiting for you."),
             },
         }
     }

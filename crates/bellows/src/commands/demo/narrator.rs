@@ -12,6 +12,8 @@ use bellows_core::view;
 use uuid::Uuid;
 
 use super::bakery::{Bakery, LEAD};
+use crate::local::report::result_line;
+use crate::terminal::say;
 
 /// A question that has been posted, and that `approve` would answer.
 pub struct Asked {
@@ -53,8 +55,7 @@ impl<'a> Narrator<'a> {
         for evidence in &slice.evidence {
             let has_passed = evidence.verdict == Verdict::Pass;
             if (key == LEAD || !has_passed) && self.results.insert((slice.id, evidence.seq)) {
-                let check = view::check_line(slice, evidence);
-                line(key, "", check.split("; carried over").next().unwrap_or(&check));
+                line(key, "", &result_line(slice, evidence));
                 if key != LEAD {
                     let said = view::objection_text(evidence);
                     let point =
@@ -84,7 +85,7 @@ impl<'a> Narrator<'a> {
         let scene = (status.stage, is_waiting.then(|| discriminant(&status.wait)));
         let is_routine = matches!(status.stage, Stage::Starting | Stage::Verifying) && !is_waiting;
         if self.scenes.insert(key.to_owned(), scene) != Some(scene) && !is_routine {
-            line(key, &status.stage.to_string(), status.sentence.trim_start_matches("Now: "));
+            line(key, &status.stage.to_string(), &status.sentence);
         }
     }
 
@@ -110,7 +111,7 @@ impl<'a> Narrator<'a> {
 
     pub fn approve(&mut self, asked: Asked) -> anyhow::Result<()> {
         let place = self.bakery.approve(&asked.key)?;
-        line(&asked.key, "You", &format!("comment `/bellows approve` on the {place}."));
+        line(&asked.key, "", &format!("You comment `/bellows approve` on the {place}."));
         self.answered.insert(asked.gate.key);
         Ok(())
     }
@@ -121,16 +122,16 @@ pub fn key(slice: &Slice) -> &str {
 }
 
 fn line(key: &str, stage: &str, words: &str) {
-    println!("{key}  {stage:<15}  {}", plain(words));
+    say(&format!("{key}  {stage:<15}  {}", plain(words)));
 }
 
 fn quote(key: &str, comment: &str) {
-    println!("\n  ╭─ Bellows comments on {key}");
+    say(&format!("\n  ╭─ Bellows comments on {key}"));
     let lines = comment.lines().map(plain).filter(|line| !line.chars().all(|c| "-|: ".contains(c)));
     for line in lines.filter(|line| !line.starts_with("<!--")) {
-        println!("  │ {line}");
+        say(&format!("  │ {line}"));
     }
-    println!("  ╰─\n");
+    say("  ╰─\n");
 }
 
 /// One line, without the marks that only a renderer wants, or the scripted agents' runtime.
@@ -139,5 +140,5 @@ fn plain(markdown: &str) -> String {
         .trim_start_matches("### ")
         .replace("**", "")
         .replace("(command, ", "(")
-        .replace(|c: char| c == '\\' || c.is_control(), "")
+        .replace(['\\', '\n'], "")
 }

@@ -5,7 +5,6 @@ use std::path::Path;
 use anyhow::Result;
 use bellows_sim::{github, linear};
 use toml::{Table, Value, toml};
-use uuid::Uuid;
 
 use super::Args;
 use super::bakery::{REPO, TEAM};
@@ -61,7 +60,7 @@ pub fn settings(args: &Args, data: &Path, github: &str, linear: &str) -> Result<
 }
 
 pub fn vault(webhook_secret: &str) -> Vault {
-    let admin_token = Uuid::new_v4().simple().to_string();
+    let admin_token = bellows_web::new_secret();
     let values = [
         (secrets::GITHUB_TOKEN, github::TOKEN),
         (secrets::GITHUB_WEBHOOK_SECRET, webhook_secret),

@@ -8,7 +8,7 @@ use anyhow::Result;
 use bellows_agents::{Agent, Outage, Outcome, Request};
 use bellows_core::run::{Role, Runtime};
 use bellows_engine::notify;
-use bellows_sandbox::{Access, Ports, Sandbox, Setup};
+use bellows_sandbox::{Access, Ports, Sandbox};
 use bellows_store::cluster::Cluster;
 use bellows_store::{Only, ReceiptFilter, Store};
 use futures_util::future::join_all;
@@ -16,7 +16,8 @@ use futures_util::future::join_all;
 use super::{Chart, Patient, listed};
 use crate::local::users_git;
 use crate::secrets;
-use crate::wiring::{Team, connect_options};
+use crate::team::Team;
+use crate::wiring::{connect_options, sandbox_setup};
 
 const OLDEST_GIT: [u32; 2] = [2, 39];
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -71,7 +72,7 @@ async fn try_postgres(patient: &Patient<'_>, chart: &mut Chart) -> Result<()> {
     let (options, _cluster, which) = match patient.vault.get(secrets::DATABASE_URL) {
         Some(url) => (connect_options(&url)?, None, "your own server"),
         None => {
-            let cluster = Cluster::start(patient.data.join("postgres")).await?;
+            let cluster = Cluster::start(patient.data.postgres()).await?;
             (cluster.connect_options(), Some(cluster), "a private cluster")
         }
     };
@@ -148,13 +149,7 @@ async fn runs(patient: &Patient<'_>, team: &Team) -> Vec<Chart> {
 }
 
 async fn sandbox(patient: &Patient<'_>) -> Result<Sandbox> {
-    let setup = Setup {
-        choice: patient.settings.sandbox,
-        grants: patient.settings.access.clone(),
-        helper: std::env::current_exe()?,
-        scratch: patient.scratch.join("runs"),
-        hidden: crate::wiring::private_paths(patient.settings, patient.vault)?,
-    };
+    let setup = sandbox_setup(patient.settings, patient.vault, patient.scratch.join("runs"))?;
     Ok(Sandbox::start(setup).await?)
 }
 

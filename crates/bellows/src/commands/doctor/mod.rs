@@ -17,8 +17,9 @@ use crate::data_dir::DataDir;
 use crate::exit::Exit;
 use crate::secrets::Vault;
 use crate::settings::Settings;
-use crate::terminal::say;
-use crate::wiring::{Team, stop_on_signal};
+use crate::signals::stop_on_signal;
+use crate::team::Team;
+use crate::terminal::{print_json, say};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -46,7 +47,7 @@ struct Chart {
 struct Patient<'a> {
     settings: &'a Settings,
     vault: &'a Vault,
-    data: &'a Path,
+    data: &'a DataDir,
     /// Removed afterwards.
     scratch: &'a Path,
 }
@@ -60,7 +61,7 @@ pub async fn doctor(settings: Settings, json: bool) -> Result<Exit> {
     let data = DataDir::open(settings.data_dir()?)?;
     let scratch = tempfile::TempDir::with_prefix_in("doctor-", data.path())?;
     let patient =
-        Patient { settings: &settings, vault: &vault, data: data.path(), scratch: scratch.path() };
+        Patient { settings: &settings, vault: &vault, data: &data, scratch: scratch.path() };
 
     let shares_an_account = github.iter().any(|client| !client.is_app())
         || linear.iter().any(|client| !client.is_app());
@@ -83,11 +84,11 @@ pub async fn doctor(settings: Settings, json: bool) -> Result<Exit> {
         finding.found = secrets.redact(&words.join(" ")).into_owned();
     }
     let is_well = findings.iter().all(|finding| finding.health != Health::Failure);
-    say(&if json {
-        json!({ "ok": is_well, "findings": findings }).to_string()
+    if json {
+        print_json(&json!({ "ok": is_well, "findings": findings }))?;
     } else {
-        text(&findings)
-    });
+        say(&text(&findings));
+    }
     Ok(if is_well { Exit::Done } else { Exit::Failed })
 }
 

@@ -13,7 +13,9 @@ use tokio_util::task::AbortOnDropHandle;
 use uuid::Uuid;
 
 use super::Setup;
-use crate::secrets::{self, GITHUB_WEBHOOK_SECRET};
+use crate::secrets::{
+    GITHUB_APP_ID, GITHUB_APP_KEY, GITHUB_CLIENT_ID, GITHUB_CLIENT_SECRET, GITHUB_WEBHOOK_SECRET,
+};
 use crate::terminal::say;
 
 #[derive(Deserialize)]
@@ -26,12 +28,20 @@ pub(super) async fn create(setup: &mut Setup) -> Result<()> {
     let settings = &setup.settings;
     let public =
         |path: &str| settings.public(path).context("an App needs public_url in the settings");
-    // GitHub shows the App's secrets only once, so there must be room for all of them.
-    setup.secrets_dir()?;
     ensure!(
         setup.vault.get(GITHUB_WEBHOOK_SECRET).is_none(),
         "the App brings its own {GITHUB_WEBHOOK_SECRET}. Remove the present one, and its webhooks"
     );
+    // GitHub shows the App's secrets only once, so there must be room for all of them.
+    for name in [
+        GITHUB_APP_ID,
+        GITHUB_APP_KEY,
+        GITHUB_CLIENT_ID,
+        GITHUB_CLIENT_SECRET,
+        GITHUB_WEBHOOK_SECRET,
+    ] {
+        setup.require_room_for(name)?;
+    }
     let state = Uuid::new_v4().simple().to_string();
     let (start, done) = (format!("init/{state}"), "init/done");
     let name = format!("Bellows {}", &state[..6]);
@@ -66,10 +76,10 @@ pub(super) async fn create(setup: &mut Setup) -> Result<()> {
 
     let code = codes.recv().await.context("the page has stopped")?;
     let app = convert_manifest(&settings.github, &code).await?;
-    setup.keep_secret(secrets::GITHUB_APP_KEY, app.key)?;
-    setup.keep_secret(secrets::GITHUB_APP_ID, app.id.to_string().into())?;
-    setup.keep_secret(secrets::GITHUB_CLIENT_ID, app.client_id.into())?;
-    setup.keep_secret(secrets::GITHUB_CLIENT_SECRET, app.client_secret)?;
+    setup.keep_secret(GITHUB_APP_KEY, app.key)?;
+    setup.keep_secret(GITHUB_APP_ID, app.id.to_string().into())?;
+    setup.keep_secret(GITHUB_CLIENT_ID, app.client_id.into())?;
+    setup.keep_secret(GITHUB_CLIENT_SECRET, app.client_secret)?;
     if let Some(secret) = app.webhook_secret {
         setup.keep_secret(GITHUB_WEBHOOK_SECRET, secret)?;
     }

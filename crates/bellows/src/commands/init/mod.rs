@@ -3,30 +3,30 @@
 mod app;
 mod gates;
 mod github;
+mod keeping;
 pub mod linear;
 mod prompts;
 mod repository;
 mod template;
 
-use std::fs::{DirBuilder, File};
+use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::net::SocketAddr;
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use bellows_core::run::Runtime;
 use bellows_engine::notify::{self, Notification};
 use bellows_git::Local;
-use secrecy::{ExposeSecret, SecretString};
+use secrecy::ExposeSecret;
 use url::Url;
-use uuid::Uuid;
 
 use crate::exit::{Exit, bad_usage};
-use crate::secrets::{self, Vault};
+use crate::secrets::Vault;
 use crate::settings::Settings;
+use crate::team::Team;
 use crate::terminal::{self, say};
-use crate::wiring::Team;
 
 #[derive(Clone, clap::Args)]
 #[command(after_help = "\
@@ -134,82 +134,18 @@ impl Setup {
         Ok(Self { settings: Settings::load(Some(&file))?, ..setup })
     }
 
-    async fn gather_secrets(&mut self) -> Result<()> {
-        let has_github = self.args.github_app || self.vault.github()?.is_some();
-        let questions = [
-            (has_github, secrets::GITHUB_TOKEN, "A classic GitHub token, with repo and workflow"),
-            (self.vault.linear()?.is_some(), secrets::LINEAR_API_KEY, "A Linear API key"),
-            (
-                self.vault.get(notify::URL_SECRET).is_some(),
-                notify::URL_SECRET,
-                "A Slack-compatible or ntfy webhook for notifications",
-            ),
-        ];
-        if self.settings.secrets_dir()?.is_none() {
-            return Ok(());
-        }
-        for (is_known, name, question) in questions {
-            if !is_known && self.args.may_ask() {
-                let prompt = format!("{question} (hidden; Enter to skip): ");
-                let typed = tokio::task::spawn_blocking(|| rpassword::prompt_password(prompt));
-                let typed = typed.await??.trim().to_owned();
-                self.vault.values.extend((!typed.is_empty()).then(|| (name.into(), typed.into())));
-            }
-        }
-        // A database's URL belongs to whoever runs the database, who may change it.
-        let mut given = self.vault.values.clone();
-        given.remove(secrets::DATABASE_URL);
-        given.into_iter().try_for_each(|(name, value)| self.keep_secret(&name, value))
-    }
-
-    fn secrets_dir(&self) -> Result<PathBuf> {
-        let folder = self.settings.secrets_dir()?;
-        let folder =
-            folder.context("add secrets_dir = \"secrets\" to the settings, to keep it in")?;
-        DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
-        std::fs::write(folder.join(".gitignore"), "*\n")?;
-        Ok(folder)
-    }
-
-    fn keep_secret(&mut self, name: &str, value: SecretString) -> Result<()> {
-        let file = self.secrets_dir()?.join(name);
-        create(&file, value.expose_secret(), 0o600)?;
-        if !std::fs::read_to_string(&file)?.contains(value.expose_secret()) {
-            say(&format!("Kept {}, which differs from the variable.", file.display()));
-        }
-        self.vault.values.insert(name.into(), value);
-        Ok(())
-    }
-
-    fn webhook_secret(&mut self, name: &str) -> Result<SecretString> {
-        if let Some(secret) = self.vault.get(name) {
-            return Ok(secret);
-        }
-        let secret =
-            SecretString::from(format!("{}{}", Uuid::new_v4().simple(), Uuid::new_v4().simple()));
-        self.keep_secret(name, secret.clone())?;
-        Ok(secret)
-    }
-
     async fn notify(&self) -> Result<()> {
         let Some(url) = self.vault.get(notify::URL_SECRET) else {
             return Ok(());
         };
-        let own_address = format!("http://{}", self.settings.listen);
         let news = Notification {
             title: "Bellows can reach you".into(),
             body: "Its questions will arrive here.".into(),
-            link: self.settings.public_url.as_ref().map_or(own_address, Url::to_string),
+            link: self.settings.link_base(self.settings.listen),
         };
         notify::send(url.expose_secret(), &news).await?;
         say("Sent a test notification.");
         Ok(())
-    }
-
-    fn hint(&self) {
-        if let Some(folder) = self.settings.secrets_dir().ok().flatten().filter(|it| it.exists()) {
-            say(&format!("To give a secret anew, delete its file in {}.", folder.display()));
-        }
     }
 
     /// One part's failure leaves the others to go on.

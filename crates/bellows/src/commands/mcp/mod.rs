@@ -18,7 +18,7 @@ use serde_json::Value;
 use self::tools::Tools;
 use crate::exit::Exit;
 use crate::settings::Settings;
-use crate::wiring::stop_on_signal;
+use crate::signals::stop_on_signal;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -21,7 +21,7 @@ use tokio_util::task::TaskTracker;
 use crate::local::report::Report;
 use crate::local::{self, Session, Task, build, review};
 use crate::settings::Settings;
-use crate::wiring::Team;
+use crate::team::Team;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(50);
 const ENDED_SLICES_LISTED: u16 = 20;

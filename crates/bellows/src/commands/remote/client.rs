@@ -1,6 +1,5 @@
 //! Finds the daemon and its admin token, and calls its API.
 
-use std::net::Ipv4Addr;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
@@ -13,9 +12,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use url::Url;
 
+use crate::data_dir::ADMIN_TOKEN_FILE;
 use crate::exit::bad_usage;
 use crate::secrets::{ADMIN_TOKEN, Vault};
-use crate::settings::Settings;
+use crate::settings::{Settings, url_on_this_machine};
 
 /// Well above the time for which the daemon holds a request.
 const TIMEOUT: Duration = Duration::from_secs(60);
@@ -28,13 +28,9 @@ pub struct Client {
 
 impl Client {
     pub fn new(settings: &Settings) -> Result<Self> {
-        let mut address = settings.listen;
-        if address.ip().is_unspecified() {
-            address.set_ip(Ipv4Addr::LOCALHOST.into());
-        }
         // The token must not travel through a proxy, and plain HTTP needs no certificates.
         let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(TIMEOUT);
-        let base = format!("http://{address}/api").parse()?;
+        let base = format!("{}/api", url_on_this_machine(settings.listen)).parse()?;
         Ok(Self { http: http.build()?, base, token: admin_token(settings)? })
     }
 
@@ -95,7 +91,7 @@ fn admin_token(settings: &Settings) -> Result<SecretString> {
     if let Some(token) = Vault::read_own(settings)?.get(ADMIN_TOKEN) {
         return Ok(token);
     }
-    let file = settings.data_dir()?.join("admin-token");
+    let file = settings.data_dir()?.join(ADMIN_TOKEN_FILE);
     let token = std::fs::read_to_string(&file).map_err(|error| {
         let file = file.display();
         bad_usage(format!(

@@ -9,9 +9,9 @@ use bellows_core::ids::RunId;
 use bellows_web::reports::{LogPart, RunReport};
 use uuid::Uuid;
 
-use super::{Client, Named, print_json};
+use super::{Client, Named};
 use crate::exit::{Exit, bad_usage};
-use crate::terminal::{note, say};
+use crate::terminal::{note, print_json, say};
 
 /// How often a slice that is between runs is asked for its next one.
 const BETWEEN_RUNS: Duration = Duration::from_millis(250);

@@ -5,7 +5,7 @@ mod logs;
 mod orders;
 mod tables;
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::process::Stdio;
 
 use anyhow::Result;
@@ -20,7 +20,7 @@ use self::client::Client;
 use self::orders::Order;
 use crate::exit::Exit;
 use crate::settings::Settings;
-use crate::terminal::{note, say};
+use crate::terminal::{note, print_json, say};
 
 /// The most that the API gives at once.
 const PAGE: usize = 1000;
@@ -56,7 +56,7 @@ pub enum Command {
     Judge {
         #[command(flatten)]
         slice: Named,
-        /// Only if the open question is about this commit
+        /// Only if the slice is at this commit
         commit: Option<String>,
     },
     /// Run the step that failed again
@@ -109,11 +109,6 @@ fn tell<T: Serialize>(result: &T, json: bool, words: impl FnOnce(&T) -> String) 
         say(&words(result));
     }
     Ok(Exit::Done)
-}
-
-/// Says whether anybody is still reading.
-fn print_json(value: &impl Serialize) -> Result<bool> {
-    Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string(value)?).is_ok())
 }
 
 impl Client {

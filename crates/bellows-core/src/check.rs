@@ -79,7 +79,7 @@ pub enum Loop {
 }
 
 impl Check {
-    pub fn on_fail(&self) -> Loop {
+    pub(crate) fn on_fail(&self) -> Loop {
         match (&self.judge, self.phase) {
             (Judge::Ci, _) => Loop::Ci,
             (_, Phase::Rules | Phase::Verify) => Loop::Verify,
@@ -89,12 +89,12 @@ impl Check {
     }
 
     /// Whether a person may approve its failure away. Opinions can be overruled; facts cannot.
-    pub fn is_overrulable(&self) -> bool {
+    pub(crate) fn is_overrulable(&self) -> bool {
         self.on_fail() == Loop::Review || matches!(self.judge, Judge::NewTests { .. })
     }
 
     /// Whether its result survives a clean base merge that leaves the patch as it was.
-    pub fn carries_over(&self) -> bool {
+    pub(crate) fn carries_over(&self) -> bool {
         matches!(self.judge, Judge::Agent { .. } | Judge::NewTests { .. })
     }
 
@@ -109,6 +109,10 @@ impl Check {
         matches!(self.judge, Judge::Agent { protocol, .. } if protocol == wanted)
     }
 }
+
+/// The ids in [`checks`]. Evidence is found by id, so a policy's own reviewer may take none of them.
+pub(crate) const BUILT_IN_CHECKS: [&str; 7] =
+    ["rules", "verify", "new-tests", "review", "security", "qa", "ci"];
 
 /// The checks for the slice's head. Those that depend on the changed files appear once the diff
 /// rules have run, which is before their phase is reached.

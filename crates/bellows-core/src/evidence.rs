@@ -116,8 +116,21 @@ impl Evidence {
 }
 
 impl Slice {
+    /// What evidence must name to count now.
+    pub fn subject(&self) -> Option<Subject> {
+        Some(Subject { commit: self.commit()?.clone(), criteria: self.criteria() })
+    }
+
+    /// What the head is judged against. Pointing the pull request elsewhere changes that too.
+    pub fn criteria(&self) -> Digest {
+        match self.targets_base() {
+            true => self.brief.digest.clone(),
+            false => Digest::of(&(&self.brief.digest, self.target())),
+        }
+    }
+
     /// The check's newest result for the head and the criteria, even if the builder has answered it.
-    pub fn latest(&self, check: &Check) -> Option<&Evidence> {
+    pub(crate) fn latest(&self, check: &Check) -> Option<&Evidence> {
         let (head, criteria) = (self.head.as_ref()?, self.criteria());
         self.evidence.iter().rfind(|evidence| {
             let commit = &evidence.subject.commit;
@@ -143,7 +156,7 @@ impl Slice {
     }
 
     /// Whether it passed, or a person overruled it.
-    pub fn is_settled(&self, evidence: &Evidence) -> bool {
+    pub(crate) fn is_settled(&self, evidence: &Evidence) -> bool {
         evidence.verdict == Verdict::Pass || self.approval_of(&evidence.digest()).is_some()
     }
 
@@ -170,7 +183,7 @@ impl Slice {
     }
 
     /// The criteria that the code reviewer could not check.
-    pub fn not_checkable(&self) -> Vec<u32> {
+    pub(crate) fn not_checkable(&self) -> Vec<u32> {
         let answers = self.code_review().and_then(Evidence::review).map(|read| &read.answers);
         let unchecked = |number: &u32| {
             let mut answers = answers.into_iter().flatten();
@@ -210,5 +223,10 @@ impl Slice {
         let noticed = self.writes.iter().flat_map(|written| written.report.follow_ups.clone());
         let mut seen = std::collections::BTreeSet::new();
         findings.chain(noticed).filter(|item| seen.insert(item.clone())).collect()
+    }
+
+    /// Whether Bellows has looked at the head. One merged by hand may have gone by unseen.
+    pub(crate) fn is_judged(&self) -> bool {
+        self.survey().is_some()
     }
 }

@@ -144,13 +144,13 @@ impl Gate {
 
 impl Subject {
     /// What a ruling names to approve deploying this.
-    pub fn deploy_digest(&self) -> Digest {
+    pub(crate) fn deploy_digest(&self) -> Digest {
         Digest::of(&("deploy", self))
     }
 }
 
 impl Slice {
-    pub fn approval_of(&self, what: &Digest) -> Option<&Ruling> {
+    pub(crate) fn approval_of(&self, what: &Digest) -> Option<&Ruling> {
         let mut rulings = self.rulings.iter();
         rulings
             .rfind(|ruling| matches!(&ruling.word, Word::Approve(covers) if covers.contains(what)))
@@ -165,5 +165,21 @@ impl Slice {
             .map(|commit| Subject { commit, criteria: self.criteria() })
             .filter_map(|subject| self.approval_of(&subject.deploy_digest()))
             .find(|ruling| ruling.seq > doubted)
+    }
+
+    /// When the latest ruling of this kind was made, or the start of the slice.
+    pub(crate) fn last_ruling(&self, matches: impl Fn(&Ruling) -> bool) -> Seq {
+        self.rulings.iter().rfind(|ruling| matches(ruling)).map_or(Seq(0), |ruling| ruling.seq)
+    }
+
+    pub(crate) fn last_retry(&self) -> Seq {
+        self.last_ruling(|ruling| ruling.word == Word::Retry)
+    }
+
+    /// The `fix` rulings that no builder has seen yet.
+    pub fn unheard_fixes(&self) -> impl Iterator<Item = &Ruling> {
+        let heard = self.writes.iter().rfind(|one| !one.is_lost).map_or(Seq(0), |one| one.started);
+        let rulings = self.rulings.iter();
+        rulings.filter(move |ruling| ruling.seq > heard && matches!(ruling.word, Word::Fix(_)))
     }
 }

@@ -92,4 +92,11 @@ impl Slice {
             (!jobs.is_empty() && required_jobs.iter().all(has_started)).then_some(Verdict::Pass)
         }
     }
+
+    pub(crate) fn expects_ci(&self) -> bool {
+        self.base.as_ref().is_some_and(|base| base.has_ci)
+            || self
+                .signals()
+                .is_some_and(|one| !one.jobs.is_empty() || !one.required_jobs.is_empty())
+    }
 }

@@ -181,7 +181,7 @@ impl StateNames {
     }
 
     /// Whether a slice passes through this state, whatever type the team gave it.
-    pub fn is_on_the_way(&self, state: &str) -> bool {
+    pub(crate) fn is_on_the_way(&self, state: &str) -> bool {
         let Self { idea: _, detailed, in_progress, in_test, ready_to_deploy, deployed } = self;
         [detailed, in_progress, in_test, ready_to_deploy, deployed]
             .iter()

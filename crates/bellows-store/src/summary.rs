@@ -152,13 +152,12 @@ impl Asked {
             command: choice.command.into(),
             effect: choice.effect.into(),
         };
-        let is_possible = |choice: &view::Choice| choice.command != "fix" || slice.can_be_fixed();
         Self {
             gate: gate.key.clone(),
             commit: gate.commit.as_ref().map(ToString::to_string),
             headline: view::headline(gate),
             text: view::question_text(slice, gate),
-            choices: view::choices(gate).into_iter().filter(is_possible).map(choice).collect(),
+            choices: view::choices(slice, gate).into_iter().map(choice).collect(),
         }
     }
 }

@@ -5,7 +5,6 @@ mod issue;
 mod orders;
 mod pull;
 
-pub(crate) use self::pull::tip;
 use crate::check::Check;
 use crate::event::{Event, Refusal};
 use crate::evidence::{Detail, Evidence, Subject, Verdict};

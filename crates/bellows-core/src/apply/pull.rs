@@ -13,6 +13,13 @@ use crate::signals::Signals;
 use crate::slice::{Behind, End, Head, Notice, Pushed, Slice};
 use crate::world::{World, after};
 
+impl Slice {
+    /// Begins with a commit that someone else made.
+    pub fn adopt_head(&mut self, tip: Tip, now: Time) {
+        self::tip(self, tip, now);
+    }
+}
+
 pub(super) fn observed(slice: &mut Slice, reading: PullReading, world: &World) {
     let PullReading { pull, title, body, tip: moved, signals } = reading;
     let (state, head) = (pull.state.clone(), pull.head.clone());
@@ -46,19 +53,11 @@ fn note_signals(slice: &mut Slice, signals: Signals, now: Time) {
     let unchanged = slice.signals.as_ref().filter(|known| known.has_same_jobs(&signals));
     let changed = unchanged.map_or(now, |known| known.changed);
     // On its own branch, a maintainer's request for changes is an order to the builder.
-    for objection in
-        signals.objections.iter().filter(|_| slice.route.guest.is_none()).collect::<Vec<_>>()
-    {
-        if !slice.heard_reviews.contains(&objection.id) {
+    for objection in &signals.objections {
+        if slice.route.guest.is_none() && !slice.heard_reviews.contains(&objection.id) {
             slice.heard_reviews.push(objection.id.clone());
-            let gate = slice.status.gate.clone();
-            orders::rule(
-                slice,
-                &objection.by,
-                objection.at,
-                Word::Fix(objection.text.clone()),
-                gate,
-            );
+            let (fix, gate) = (Word::Fix(objection.text.clone()), slice.status.gate.clone());
+            orders::rule(slice, &objection.by, objection.at, fix, gate);
         }
     }
     slice.signals = Some(Signals { changed, ..signals });
@@ -94,7 +93,7 @@ pub(super) fn note_ci(slice: &mut Slice, world: &World) {
 }
 
 /// Someone else's push is kept, and judged like any other commit.
-pub(crate) fn tip(slice: &mut Slice, tip: Tip, now: Time) {
+pub(super) fn tip(slice: &mut Slice, tip: Tip, now: Time) {
     if slice.end.is_some() {
         return;
     }

@@ -25,7 +25,7 @@ impl Cleared {
         &self.verified
     }
 
-    pub fn approved_by(&self) -> &str {
+    pub(crate) fn approved_by(&self) -> &str {
         &self.approved_by
     }
 }

@@ -2,24 +2,12 @@
 
 use super::{Halt, Planner, Rung, Stage, Wait};
 use crate::evidence::{Detail, Evidence};
-use crate::gate::{Question, Ruling, Word};
+use crate::gate::Question;
 use crate::outside::Service;
-use crate::route::{Repo, Standing};
+use crate::route::Repo;
 use crate::rules::{Rule, Survey};
-use crate::slice::Slice;
 use crate::step::Step;
 use crate::world::after;
-
-impl Slice {
-    /// Whether the newest commit that is not Bellows' own may be run.
-    pub(crate) fn is_let_in(&self) -> bool {
-        let asked = self.theirs.as_ref().map(|it| it.head.commit.clone());
-        let asked = asked.map(|commit| Question::Outsider { commit });
-        let allows = |ruling: &Ruling| ruling.word == Word::Review && ruling.question == asked;
-        self.route.standing() == Standing::Colleague
-            || asked.is_some() && self.rulings.iter().any(allows)
-    }
-}
 
 pub(super) fn has_secret(survey: &Survey) -> bool {
     survey.violations.iter().any(|one| one.rule == Rule::Secret)

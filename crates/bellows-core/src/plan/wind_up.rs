@@ -17,15 +17,12 @@ impl Planner<'_> {
 
     fn chores(&self, stage: Stage) -> Rung {
         let slice = self.slice;
-        let give_up_quietly =
-            |chore: Rung| chore.or_else(|halt| halt.gate.as_ref().map(drop).ok_or(halt));
-        let scribe = self
-            .world
-            .house
-            .crew
-            .scribe
-            .as_ref()
-            .filter(|_| stage == Stage::Deployed && slice.is_judged());
+        let give_up_quietly = |chore: Rung| match chore {
+            Err(halt) if halt.gate.is_some() => Ok(()),
+            chore => chore,
+        };
+        let has_record = stage == Stage::Deployed && slice.is_judged();
+        let scribe = self.world.house.crew.scribe.as_ref().filter(|_| has_record);
         let record = give_up_quietly(self.advise(stage, scribe, Role::Scribe));
         let is_writing =
             matches!(&record, Err(halt) if halt.steps.iter().any(|s| self.is_under_way(s)));

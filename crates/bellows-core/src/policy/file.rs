@@ -14,11 +14,10 @@ use super::{
     DefaultGate, ExtraReviewer, GateRule, NewTests, PlaceholderKind, Placeholders, Policy, Preview,
     PreviewSource, SECRET_OPT_OUT_GATE, TestService, VerifyCommand, detect,
 };
+use crate::check::BUILT_IN_CHECKS;
 use crate::ids::{AgentName, CheckId};
 use crate::spelling;
 
-const BUILT_IN_CHECKS: [&str; 7] =
-    ["rules", "verify", "new-tests", "review", "security", "qa", "ci"];
 const URL_VARIABLES: [&str; 4] = ["{pr}", "{branch}", "{sha}", "{short_sha}"];
 const PREVIEW_TIMEOUT: Duration = Duration::from_secs(15 * 60);
 

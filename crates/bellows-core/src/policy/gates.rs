@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::Policy;
+use crate::world::same_name;
 
 /// The gate on a line that holds a key's shape and opts out. No policy can switch it off.
-pub const SECRET_OPT_OUT_GATE: &str = "secret_opt_out";
+pub(crate) const SECRET_OPT_OUT_GATE: &str = "secret_opt_out";
 
 /// A gate that applies when any one of its paths, labels or patterns matches.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,8 +30,8 @@ pub enum DefaultGate {
     DestructiveSql,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LabelMatch {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct LabelMatch {
     pub gate: String,
     /// As the issue spells it.
     pub label: String,
@@ -60,11 +61,10 @@ impl DefaultGate {
 
 impl Policy {
     /// Each gate that one of these labels opens, once, in the policy's order.
-    pub fn label_gates(&self, labels: &[String]) -> Vec<LabelMatch> {
-        let fold = |label: &str| label.trim().to_lowercase();
+    pub(crate) fn label_gates(&self, labels: &[String]) -> Vec<LabelMatch> {
         let opened = |gate: &GateRule| {
-            let wanted: Vec<_> = gate.labels.iter().map(|label| fold(label)).collect();
-            let label = labels.iter().find(|label| wanted.contains(&fold(label)))?;
+            let is_guarded = |label: &&String| gate.labels.iter().any(|it| same_name(it, label));
+            let label = labels.iter().find(is_guarded)?;
             Some(LabelMatch { gate: gate.name.clone(), label: label.clone() })
         };
         self.gates.iter().filter_map(opened).collect()

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::BaseFiles;
+use crate::text::single_spaced;
 
 pub(super) const FILE: &str = ".claude/gates.json";
 const MAX_ENTRIES: usize = 30;
@@ -72,7 +73,7 @@ fn in_words(value: &Value) -> String {
 }
 
 fn one_short_line(text: &str) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = single_spaced(text);
     match line.char_indices().nth(MAX_ENTRY_CHARS) {
         Some((cut, _)) => format!("{}…", &line[..cut]),
         None => line,

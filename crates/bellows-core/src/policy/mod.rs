@@ -19,7 +19,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::ids::{AgentName, CheckId};
 use file::PolicyFile;
-pub use gates::{DefaultGate, GateRule, LabelMatch, SECRET_OPT_OUT_GATE};
+pub(crate) use gates::SECRET_OPT_OUT_GATE;
+pub use gates::{DefaultGate, GateRule};
 pub use inputs::{PathChange, PathChangeKind, Reads};
 pub(crate) use paths::PathSet;
 pub use placeholders::{PlaceholderKind, Placeholders};
@@ -116,7 +117,7 @@ pub enum PreviewSource {
 }
 
 /// What [`Policy::load`] needs to know of the base commit.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct BaseFiles {
     /// Every file at the base commit.
     pub paths: BTreeSet<String>,
@@ -198,7 +199,7 @@ impl Policy {
     }
 
     /// The verify commands that a change to these paths calls for, in order.
-    pub fn verify_for(&self, changed: &[String]) -> Vec<&str> {
+    pub(crate) fn verify_for(&self, changed: &[String]) -> Vec<&str> {
         self.verify
             .iter()
             .filter(|command| applies(&command.paths, changed))
@@ -214,7 +215,7 @@ impl VerifyCommand {
 }
 
 impl ExtraReviewer {
-    pub fn concerns(&self, changed: &[String]) -> bool {
+    pub(crate) fn concerns(&self, changed: &[String]) -> bool {
         applies(&self.paths, changed)
     }
 }

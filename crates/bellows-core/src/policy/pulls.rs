@@ -17,7 +17,7 @@ pub struct Pulls {
 }
 
 impl Pulls {
-    pub fn leaves_out(&self, author: &str, pull: &Pull) -> bool {
+    pub(crate) fn leaves_out(&self, author: &str, pull: &Pull) -> bool {
         let lists =
             |names: &[String], name: &str| names.iter().any(|listed| same_name(listed, name));
         lists(&self.ignore_authors, author)

@@ -3,12 +3,11 @@
 use std::time::Duration;
 
 use regex::Regex;
-use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::{POLICY_FILE, PathSet};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{POLICY_FILE}, line {line}, column {column}: {message}")]
 pub struct PolicyError {
     pub line: usize,

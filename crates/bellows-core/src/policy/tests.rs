@@ -1,3 +1,4 @@
+use super::gates::LabelMatch;
 use super::*;
 
 fn strings(texts: &[&str]) -> Vec<String> {

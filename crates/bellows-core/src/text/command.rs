@@ -58,7 +58,7 @@ impl Command {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TypedCommand {
     pub command: Command,
     /// The rest of the command's line.

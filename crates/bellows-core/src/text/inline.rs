@@ -36,7 +36,7 @@ pub(super) fn without_emoji(text: &str) -> Cow<'_, str> {
     regex!(EMOJI).replace_all(text, " ")
 }
 
-pub(super) fn single_spaced(text: &str) -> String {
+pub(crate) fn single_spaced(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 

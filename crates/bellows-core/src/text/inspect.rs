@@ -1,13 +1,11 @@
 //! How a text is read, for `bellows inspect`.
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Finding, QaRow, read_brief, read_qa, read_review, read_typed_command};
 use crate::ids::AgentName;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Review,
     Qa,

@@ -37,6 +37,7 @@ pub use branch::branch_name;
 pub use brief::{BriefText, read_brief, title_of};
 pub use command::{Command, TypedCommand, read_command, read_typed_command};
 pub use findings::{Finding, Remark, Severity};
+pub(crate) use inline::single_spaced;
 pub use inspect::{Kind, inspect};
 pub use keys::issue_keys;
 pub use outgoing::{fenced, inert, inert_line, shorten, tail};

@@ -4,7 +4,7 @@ use super::checks;
 use super::words::{self, code, count, paragraphs, phrase, prose, titled};
 use crate::check::Protocol;
 use crate::evidence::{Detail, Verdict};
-use crate::gate::{Gate, Question, Word};
+use crate::gate::{Gate, Question, Ruling, Word};
 use crate::slice::Slice;
 use crate::text::{Answer, QaResult};
 
@@ -136,7 +136,7 @@ fn worth_knowing(slice: &Slice) -> Vec<String> {
         }));
         items.extend(survey.notes.iter().map(|note| phrase(note)));
     }
-    let was_asked = |ruling: &&crate::gate::Ruling| matches!(ruling.word, Word::Fix(_));
+    let was_asked = |ruling: &&Ruling| matches!(ruling.word, Word::Fix(_));
     if let Some(last) = slice.writes.last().filter(|last| !last.changed)
         && slice
             .rulings

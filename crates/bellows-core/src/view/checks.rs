@@ -106,7 +106,7 @@ fn summary(evidence: &Evidence) -> String {
 pub fn objection_text(evidence: &Evidence) -> String {
     match &evidence.detail {
         Detail::Survey(survey) => survey.violations.iter().map(violation).collect(),
-        Detail::Commands(results) => results.failed.iter().fold(String::new(), |_, failed| {
+        Detail::Commands(results) => results.failed.as_ref().map_or_else(String::new, |failed| {
             let output = text::fenced(&failed.output);
             format!("{} {}, in a clean checkout.\n\n{output}", code(&failed.command), failed.ending)
         }),

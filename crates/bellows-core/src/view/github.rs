@@ -1,6 +1,7 @@
 //! What a pull request shows.
 
-use super::{Board, Content, Key, pull, status, verdict};
+use super::board::Board;
+use super::{Content, Key, pull, status, verdict};
 use crate::gate::Question;
 use crate::outside::{CiState, PullState};
 use crate::plan::{Stage, Wait};

@@ -1,7 +1,8 @@
 //! What an issue shows.
 
-use super::{Board, Content, Key, notes, shown, status, verdict};
-use crate::evidence::Detail;
+use super::board::Board;
+use super::shown::shown;
+use super::{Content, Key, notes, status, verdict};
 use crate::outside::Service;
 use crate::plan::{Stage, Wait};
 use crate::route::Goal;
@@ -47,10 +48,8 @@ impl Board<'_> {
         for evidence in slice.evidence.iter().filter(|evidence| evidence.check.agent().is_some()) {
             let seq = evidence.seq;
             self.once(Key::Verdict(seq), || Content::comment(verdict::comment(slice, evidence)));
-            if matches!(evidence.detail, Detail::Qa { .. }) {
-                for (place, defect) in verdict::defects(evidence).into_iter().enumerate() {
-                    self.once(Key::Defect(seq, place), || Content::comment(defect));
-                }
+            for (place, defect) in verdict::defects(evidence).into_iter().enumerate() {
+                self.once(Key::Defect(seq, place), || Content::comment(defect));
             }
         }
         self.conversation();

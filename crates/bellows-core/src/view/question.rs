@@ -61,7 +61,8 @@ pub fn headline(gate: &Gate) -> String {
     }
 }
 
-pub fn choices(gate: &Gate) -> Vec<Choice> {
+/// The commands that answer this gate, without a `fix` that would be declined.
+pub fn choices(slice: &Slice, gate: &Gate) -> Vec<Choice> {
     let approve = |effect| Choice { command: "approve", effect };
     let fix = |effect| Choice { command: "fix", effect };
     let retry = |effect| Choice { command: "retry", effect };
@@ -107,7 +108,7 @@ pub fn choices(gate: &Gate) -> Vec<Choice> {
         Question::Stuck(Trouble::StepFailed { .. }) if !gate.covers.is_empty() => {
             vec![retry("deploys again"), approve("says that it is live")]
         }
-        Question::Deploy => return vec![approve("merges this commit"), send_back()],
+        Question::Deploy => vec![approve("merges this commit"), send_back()],
         Question::Stuck(Trouble::NoChange | Trouble::Cap(_) | Trouble::BrokenBase) => {
             vec![retry("tries again"), send_back()]
         }
@@ -116,7 +117,10 @@ pub fn choices(gate: &Gate) -> Vec<Choice> {
         Question::Stuck(Trouble::TimedOut { .. }) => vec![retry("waits again")],
         Question::Stuck(_) => vec![retry("tries again")],
     };
-    choices.push(Choice { command: "cancel", effect: "drops the work" });
+    if gate.question != Question::Deploy {
+        choices.push(Choice { command: "cancel", effect: "drops the work" });
+    }
+    choices.retain(|choice| choice.command != "fix" || slice.can_be_fixed());
     choices
 }
 
@@ -125,8 +129,7 @@ pub(super) fn comment(slice: &Slice, gate: &Gate, house: &House) -> String {
         "fix" => format!("`/bellows fix` and your words: {effect}"),
         _ => format!("`/bellows {command}`: {effect}"),
     };
-    let possible =
-        choices(gate).into_iter().filter(|it| it.command != "fix" || slice.can_be_fixed());
+    let possible = choices(slice, gate).into_iter();
     let answers = format!("Reply with:\n\n{}", bullets(possible.map(choice)));
     let page = words::page(slice, house);
     let link = match gate.question {

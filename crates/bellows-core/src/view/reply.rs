@@ -44,7 +44,10 @@ pub fn reply_text(reply: &Reply) -> String {
             "Not approved. On Linear, only those listed in `approvers` have permission to \
              approve a deploy. Approve on the pull request instead."
         }
-        Declined::NotStarted => "Bellows is not working on this. An issue starts in Detailed, and a pull request with `/bellows review`.",
+        Declined::NotStarted => {
+            "Bellows is not working on this. An issue starts in Detailed, and a pull request \
+             with `/bellows review`."
+        }
         Declined::Ended => "Nothing was done: this work is over.",
         Declined::CriteriaChanged => {
             "Not approved. The criteria were edited after that card, so the checks run again."

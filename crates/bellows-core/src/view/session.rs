@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::{Board, Content, Key, question, status};
+use super::board::Board;
+use super::{Content, Key, question, status};
 use crate::ids::Digest;
 use crate::plan::Wait;
 use crate::text;
@@ -30,7 +31,7 @@ impl Board<'_> {
         self.once(Key::Activity(moment), || {
             Content::Activity(match &plan.gate {
                 Some(gate) => {
-                    let choices = question::choices(gate).into_iter().map(|choice| choice.command);
+                    let choices = question::choices(slice, gate).into_iter().map(|it| it.command);
                     // Any other answer is taken as the words of a `fix`.
                     let options =
                         choices.filter(|command| *command != "fix").map(String::from).collect();

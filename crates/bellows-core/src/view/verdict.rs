@@ -7,7 +7,8 @@ use crate::slice::Slice;
 use crate::text::{QaResult, QaVerdict, ReviewVerdict, Severity};
 
 const MAX_TEXT: usize = 50_000;
-const MAX_INLINE: usize = 30;
+/// For one verdict: beside lines of the diff, or as defects.
+const MAX_COMMENTS: usize = 30;
 
 /// The verdict and the signature lead, so that no cut can lose them.
 pub(super) fn comment(slice: &Slice, evidence: &Evidence) -> String {
@@ -40,7 +41,7 @@ pub(super) fn comment(slice: &Slice, evidence: &Evidence) -> String {
 pub(super) fn inline(evidence: &Evidence) -> Vec<Inline> {
     let findings = evidence.review().into_iter().flat_map(|read| &read.findings);
     findings
-        .take(MAX_INLINE)
+        .take(MAX_COMMENTS)
         .map(|finding| {
             let severity = match finding.severity {
                 Severity::Blocker => "Blocker",
@@ -69,5 +70,5 @@ pub(super) fn defects(evidence: &Evidence) -> Vec<String> {
     let comment = |defect: &String| {
         format!("Defect: {}\n\nFound in commit {commit}.", crate::text::inert_line(defect, 2000))
     };
-    defects.iter().take(MAX_INLINE).map(comment).collect()
+    defects.iter().take(MAX_COMMENTS).map(comment).collect()
 }

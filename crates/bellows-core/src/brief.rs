@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::ids::{AgentName, Digest};
 use crate::outside::Issue;
 use crate::text::{self, BriefText};
+use crate::world::same_name;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Brief {
@@ -33,7 +34,7 @@ impl Brief {
         let read = text::read_brief(text, builders);
         Self {
             key: None,
-            title: title.split_whitespace().collect::<Vec<_>>().join(" "),
+            title: text::single_spaced(title),
             text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n"),
             pull_body: None,
             labels: Vec::new(),
@@ -61,6 +62,7 @@ fn builder_in(label: &str, builders: &[AgentName]) -> Option<AgentName> {
     let label = label.trim().to_lowercase();
     let name = label.strip_prefix("builder").unwrap_or(&label);
     let name = name.trim_start_matches([':', '/', '-', ' ']);
-    let mut names = builders.iter();
-    names.find(|builder| [name, &label].contains(&builder.as_str())).cloned()
+    let is_named =
+        |builder: &&AgentName| [name, &label].iter().any(|it| same_name(it, builder.as_str()));
+    builders.iter().find(is_named).cloned()
 }

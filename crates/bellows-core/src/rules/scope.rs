@@ -27,13 +27,13 @@ pub(super) fn check(input: &SurveyInput, changed: &BTreeSet<&str>, survey: &mut 
         outside.iter().partition(|path| named.contains(*path));
 
     survey.note_files("Outside the brief's files, with the builder's explanation", &explained);
-    let violation = |path: &str| {
-        Violation {
+    let what = "not among the brief's files: undo the change, or name the file in your final \
+                message and say why it is needed";
+    let violation = |path: &str| Violation {
         rule: Rule::Scope,
-        file: path.to_owned(),
+        file: path.into(),
         line: None,
-        what: "not among the brief's files: undo the change, or name the file in your final message and say why it is needed".into(),
-    }
+        what: what.into(),
     };
     survey.refuse(unexplained.into_iter().map(violation).collect());
 }
@@ -74,7 +74,7 @@ impl Listed {
 }
 
 fn clean(entry: &str) -> String {
-    files::join("", &entry.trim().trim_matches('`').replace('\\', "/"))
+    files::join("", entry.trim())
 }
 
 /// The paths that `text` names: in full, or by a file name that no other of them has.

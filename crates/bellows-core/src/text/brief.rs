@@ -51,7 +51,7 @@ pub fn read_brief(text: &str, builders: &[AgentName]) -> BriefText {
         }
     }
     // A second pass, since a heading such as `### Files` may also merely group criteria.
-    for section in sections(&lines, |title| main_topic(title).or(extra_topic(title))) {
+    for section in sections(&lines, any_topic) {
         match section.topic {
             Some(Topic::MustStay) => brief.must_stay.extend(notes(section.lines)),
             Some(Topic::HowChecked) => brief.how_checked.extend(notes(section.lines)),
@@ -71,13 +71,21 @@ pub fn read_brief(text: &str, builders: &[AgentName]) -> BriefText {
     brief
 }
 
-/// The first heading, or else the first line.
+/// The first heading, or else the first line, above the named sections. Failing both, AC-1.
 pub fn title_of(text: &str) -> Option<String> {
     let lines = read_lines(text);
-    let mut written = lines.iter().filter(|line| !line.bare.is_empty());
+    let opening = sections(&lines, any_topic).first()?.lines.iter();
+    let mut written =
+        opening.filter(|line| !line.bare.is_empty() && builder_named_by(line).is_none());
     let is_heading = |line: &&Line| matches!(line.shape, Shape::Heading(_));
     let first = written.clone().find(is_heading).or_else(|| written.next());
-    first.map(|line| plain(&line.body))
+    first
+        .map(|line| plain(&line.body))
+        .or_else(|| read_brief(text, &[]).criteria.into_iter().next())
+}
+
+fn any_topic(title: &str) -> Option<Topic> {
+    main_topic(title).or_else(|| extra_topic(title))
 }
 
 fn main_topic(title: &str) -> Option<Topic> {

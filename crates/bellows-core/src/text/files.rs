@@ -31,7 +31,7 @@ fn listed(markdown: &str, is_item: bool) -> Listed {
     )
     .captures(markdown);
     let text = &markdown[verb.as_ref().map_or(0, |verb| verb[0].len())..];
-    let words = || regex!(r"[^\s`]*`[^`]+`[^\s`]*|\S+").find_iter(text);
+    let words = || regex!(r#"["“][^"“”`]+["”]\S*|[^\s`]*`[^`]+`[^\s`]*|\S+"#).find_iter(text);
 
     let mut paths = Vec::new();
     let mut rest = text;
@@ -64,15 +64,26 @@ fn is_deletion_mark(text: &str) -> bool {
     .is_match(text)
 }
 
-/// Asterisks and underscores are kept, unless they wrap the whole word: they are globs and names.
+/// With forward slashes and no line number.
 fn path_of(word: &str) -> Option<String> {
-    let word = word.trim_end_matches([',', ';', ':', '.']);
+    let path = written_path(word.trim_end_matches([',', ';', ':', '.']))?;
+    Some(regex!("(?::|#L)[0-9]+(?:[-–:]L?[0-9]+)?$").replace(&path, "").replace('\\', "/"))
+}
+
+/// Asterisks and underscores are kept, unless they wrap the whole word: they are globs and names.
+fn written_path(word: &str) -> Option<String> {
     if let Some(code) = word.split('`').nth(1) {
         return (!code.trim().is_empty()).then(|| code.to_owned());
     }
+    let word = word.trim_matches(['"', '“', '”', '\'', '‘', '’']);
     let is_marked_up = regex!(r"^\[.*\]\(.*\)$|^\*\*[^/].*[^/]\*\*$").is_match(word);
-    let path = if is_marked_up { plain(word) } else { word.replace('\\', "") };
-    let looks_like_path = regex!(r"/|\.[A-Za-z*{]|^[A-Z][a-z]+file$").is_match(&path)
-        && !regex!(r"(?i)://|^\W?(?:e\.g|i\.e|n/a|and/or)$").is_match(&path);
-    looks_like_path.then_some(path)
+    let path = match is_marked_up {
+        true => plain(word),
+        false => regex!(r"\\([[:punct:]])").replace_all(word, "$1").into_owned(),
+    };
+    // A backslash at the end of a line is a line break.
+    let path = path.trim_end_matches('\\');
+    let looks_like_path = regex!(r"[/\\]|\.[A-Za-z*{]|^[A-Z][a-z]+file$").is_match(path)
+        && !regex!(r"(?i)://|^\W?(?:e\.g|i\.e|n/a|and/or)$").is_match(path);
+    looks_like_path.then(|| path.to_owned())
 }

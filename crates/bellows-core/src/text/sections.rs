@@ -9,7 +9,7 @@ pub(super) struct Section<'a, T> {
     pub lines: &'a [Line],
 }
 
-/// `topic_of` gets a title in lower case, without decoration, qualifier or colon.
+/// `topic_of` gets a title in lower case, without decoration, qualifier, colon or hyphens.
 pub(super) fn sections<T: Copy>(
     lines: &[Line],
     topic_of: impl Fn(&str) -> Option<T>,
@@ -35,7 +35,7 @@ pub(super) fn sections<T: Copy>(
 fn title(line: &Line) -> Option<String> {
     matches!(line.shape, Shape::Heading(_) | Shape::Prose).then(|| {
         let trimmings = regex!(r"^\+\+\+ ?| ?:? ?(?:\([^()]*\))? ?:?$");
-        trimmings.replace_all(&line.bare, "").to_lowercase()
+        trimmings.replace_all(&line.bare, "").to_lowercase().replace(['-', '‐', '‑'], " ")
     })
 }
 

@@ -1,7 +1,9 @@
 //! What stops for a person before the deploy card.
 
+use bellows_core::brief::Brief;
 use bellows_core::crew::Roles;
 use bellows_core::gate::{Question, Trouble};
+use bellows_core::ids::AgentName;
 use bellows_core::order::{Declined, Reply};
 use bellows_core::outside::{CiState, IssueState, StateKind};
 use bellows_core::plan::{Stage, Wait};
@@ -29,6 +31,15 @@ fn work_waits_for_criteria_and_for_blockers() {
     sim.issue.blocked_by.clear();
     sim.wait(5);
     sim.expect(Question::Deploy);
+}
+
+#[test]
+fn a_label_picks_the_builder_in_any_letter_case() {
+    let builders = ["ember", "Acme"].map(AgentName::new);
+    for label in ["acme", "Builder: Acme", "builder/ACME"] {
+        let issue = Sim::new().with(|sim| sim.issue.labels = vec![label.into()]).issue;
+        assert_eq!(Brief::of_issue(&issue, &builders).read.builder.as_ref(), Some(&builders[1]));
+    }
 }
 
 #[test]

@@ -53,6 +53,7 @@ fn a_section_ends_by_the_rank_of_what_opened_it() {
         &[
             "## Done means\n- a\n#### Out of scope\n- b",
             "## Done means\n- a\nOut of scope:\n- b",
+            "## Done means\n- a\n\nOut-of-scope:\n- b",
             "## Done means\n- a\n# Notes\n- b",
             "## Done means\n- a\n\u{1B}[1m## Out of scope\u{1B}[0m\0\n- b",
             "## Done means\n- a\n\nNotes\n-----\n- b",
@@ -195,12 +196,35 @@ fn listed_files_are_told_from_deletions() {
 }
 
 #[test]
-fn the_title_is_the_first_heading_or_line() {
+fn a_path_is_the_same_however_it_is_typed() {
+    check_all(
+        |line| brief(&format!("Files\n- {line}")).files,
+        vec!["src/my_app.ts".to_owned()],
+        &[
+            r"src\my_app.ts",
+            r"`src\my_app.ts`",
+            r"src\\my\_app.ts",
+            r"src/my_app.ts\",
+            "\"src/my_app.ts\",",
+            "“src/my_app.ts”: the \"Save\" button",
+            "'src/my_app.ts'",
+            "src/my_app.ts:12",
+            "`src/my_app.ts:12-20`",
+            "[src/my_app.ts#L12](https://example.com)",
+        ],
+    );
+    assert_eq!(brief("Files\n- \"docs/Price list.md\"").files, ["docs/Price list.md"]);
+}
+
+#[test]
+fn the_title_is_the_first_heading_or_line_and_never_a_sections_name() {
     check(
         title_of,
         &[
             ("builder: flint\n\n# Add `tags` #", Some("Add tags".to_owned())),
             ("<!-- x -->\n\nAdd tags\nsoon", Some("Add tags".to_owned())),
+            ("Add tags\n\n## Acceptance criteria\n- a", Some("Add tags".to_owned())),
+            ("builder: flint\n## Done means\n- Add tags\n## Notes", Some("Add tags".to_owned())),
             (" \n", None),
         ],
     );

@@ -146,3 +146,8 @@ pub(super) fn join(folder: &str, relative: &str) -> String {
 pub(super) fn ends_with(path: &str, tail: &str) -> bool {
     path.strip_suffix(tail).is_some_and(|head| head.is_empty() || head.ends_with('/'))
 }
+
+/// Whether `path` is `folder`, or lies in it.
+pub(super) fn is_within(path: &str, folder: &str) -> bool {
+    path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}

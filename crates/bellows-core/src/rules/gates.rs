@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Protected, SurveyInput, both_paths, policy_patterns, reach, sql};
+use super::{Protected, SurveyInput, both_paths, files, policy_patterns, reach, sql};
 use crate::diff::{Diff, FileDiff, Line};
 use crate::ids::Digest;
 use crate::policy::{DefaultGate, GateRule, PathSet, without_bom};
@@ -79,8 +79,10 @@ fn default_gate(gate: DefaultGate, input: &SurveyInput) -> Matches {
         DefaultGate::Codeowners => matches.add_paths(diff, &CODEOWNERS),
         DefaultGate::AgentSettings => {
             let settings = PathSet::new(AGENT_SETTINGS);
-            let prompts = format!("{}/", input.policy.prompts);
-            matches.add_files(diff, |path| settings.contains(path) || path.starts_with(&prompts));
+            let prompts = input.policy.prompts.to_lowercase();
+            matches.add_files(diff, |path| {
+                settings.contains(path) || files::is_within(&path.to_lowercase(), &prompts)
+            });
         }
         DefaultGate::VerifyScripts => {
             let reached = reach::of(input);

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::files::{self, Language};
+use super::files::{self, Language, is_within};
 use super::pattern;
 
 /// Literal strings to search the repository for. [`refers_to`] then drops the false hits.
@@ -41,10 +41,6 @@ fn module(path: &str) -> &str {
         folder if stands_for_folder && !folder.is_empty() => folder,
         _ => stem,
     }
-}
-
-fn is_within(path: &str, folder: &str) -> bool {
-    path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 fn is_path_to(path: &str, from_file: &str, word: &str) -> bool {

@@ -8,6 +8,7 @@ use super::files::{self, Language};
 use super::pattern;
 use crate::diff::{FileDiff, Line};
 use crate::policy::without_bom;
+use crate::text::single_spaced;
 
 /// The added statements that destroy something, whole, so that a new target is a new question.
 pub(super) fn destructive(file: &FileDiff) -> Vec<String> {
@@ -22,9 +23,10 @@ pub(super) fn destructive(file: &FileDiff) -> Vec<String> {
 }
 
 fn in_sql(added: &[Line]) -> Vec<String> {
-    // Strings are matched so that a `--` inside one starts no comment.
-    static COMMENT: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?<string>'[^'\n]*')|--.*|/\*[^!](?s:.*?)(\*/|$)"));
+    // Strings and quoted names are matched so that a `--` inside one starts no comment.
+    static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r#"(?<string>'[^'\n]*'|"[^"\n]*"|`[^`\n]*`)|--.*|/\*\*/|/\*[^!](?s:.*?)(\*/|$)"#)
+    });
     static HARMLESS: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
             r"(?xi-u) \bdrop\s+(not\s+null|default)\b | \bon\s+commit\s+drop\b | \btruncate\s*\(
@@ -39,7 +41,7 @@ fn in_sql(added: &[Line]) -> Vec<String> {
         let text = text.join("\n");
         let code = COMMENT.replace_all(&text, "$string ");
         let found = code.split(';').filter(|sql| DESTROYS.is_match(&HARMLESS.replace_all(sql, "")));
-        statements.extend(found.map(|sql| sql.split_whitespace().collect::<Vec<_>>().join(" ")));
+        statements.extend(found.map(single_spaced));
     }
     statements
 }

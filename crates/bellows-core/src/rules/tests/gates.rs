@@ -18,6 +18,8 @@ fn default_gates_guard_their_paths_and_no_others() {
         ("app/.claude/settings.json", "agent_settings"),
         (".codex", "agent_settings"),
         ("ai/prompts/build.md", "agent_settings"),
+        ("AI/Prompts/build.md", "agent_settings"),
+        ("ai/prompts", "agent_settings"),
         ("ai/prompts.ts", ""),
         (".github/CODEOWNERS", "codeowners"),
     ] {
@@ -76,6 +78,9 @@ fn sql_that_drops_or_truncates_is_gated() {
         ("a.sql", "drop\n  table users;"),
         ("a.sql", "ALTER TABLE users DROP email;"),
         ("a.sql", "SELECT '--'; truncate users;"),
+        ("a.sql", "/**/ DROP TABLE users;"),
+        ("a.sql", "ALTER TABLE \"a--b\" DROP COLUMN c;"),
+        ("a.sql", "ALTER TABLE `a/*b` DROP COLUMN c;"),
         ("a.ts", "await db.query(`DROP TABLE ${name}`)"),
         ("a.ts", "await db.query('truncate users')"),
         ("a.sh", "psql -c \"TRUNCATE users\""),

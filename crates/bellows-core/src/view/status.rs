@@ -65,7 +65,7 @@ pub fn sentence(slice: &Slice, plan: &Plan) -> String {
     match (&plan.reached, &plan.gate) {
         (Some(end), _) => ending(slice, end),
         (None, Some(gate)) => format!("Needs you. {}", question::headline(gate)),
-        (None, None) => waiting(plan),
+        (None, None) => waiting(slice, plan),
     }
 }
 
@@ -104,7 +104,7 @@ fn confirmation(slice: &Slice) -> String {
     format!("{deployed}{}", if ran(Operation::Smoke) { " The smoke command passed." } else { "" })
 }
 
-fn waiting(plan: &Plan) -> String {
+fn waiting(slice: &Slice, plan: &Plan) -> String {
     match &plan.wait {
         Wait::Work | Wait::Person | Wait::Nothing => {
             match joined(plan.steps.iter().filter(|step| !step.is_errand()).map(doing)) {
@@ -149,6 +149,10 @@ fn waiting(plan: &Plan) -> String {
             if from.is_empty() { "someone with write access".into() } else { from.join(" or ") }
         ),
         Wait::GitHubQueue => "Approved, and in GitHub's merge queue.".into(),
+        // Until GitHub has been read, it is not known that the repository has deployments at all.
+        Wait::Deployment if slice.landed.as_ref().is_some_and(|it| it.rollout.is_none()) => {
+            "Merged, and asking GitHub whether a deployment follows.".into()
+        }
         Wait::Deployment => "Merged, and waiting for the production deployment.".into(),
         Wait::Settling => "Waiting a moment, in case more is pushed.".into(),
     }

@@ -46,6 +46,12 @@ fn each_method_says_how_it_knows_that_the_change_is_live() {
 }
 
 #[test]
+fn only_a_repository_with_deployments_is_said_to_wait_for_one() {
+    let says_so = |rollout| watching(rollout).has_posted("waiting for the production deployment");
+    assert_eq!([Rollout::NoDeployments, Rollout::Pending].map(says_so), [false, true]);
+}
+
+#[test]
 fn a_deploy_that_goes_wrong_holds_the_queue_and_asks() {
     let mut late = watching(Rollout::Pending);
     late.wait(31);

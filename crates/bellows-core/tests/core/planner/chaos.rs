@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
+use std::thread;
 
 use bellows_core::event::{CatchUp, Event, Outcome, Refusal};
 use bellows_core::evidence::Judgement;
@@ -319,7 +320,11 @@ impl Chaos {
     }
 }
 
-static RUNS: LazyLock<Vec<Chaos>> = LazyLock::new(|| (0..SEEDS).map(Chaos::play).collect());
+/// The tests below all wait for these, so they are played side by side.
+static RUNS: LazyLock<Vec<Chaos>> = LazyLock::new(|| {
+    let players: Vec<_> = (0..SEEDS).map(|seed| thread::spawn(move || Chaos::play(seed))).collect();
+    players.into_iter().map(|player| player.join().unwrap()).collect()
+});
 
 #[track_caller]
 fn holds(promise: Promise) {
@@ -385,6 +390,5 @@ fn the_runs_reach_the_places_where_the_promises_matter() {
     ];
     let counts =
         places.map(|place| (place, RUNS.iter().filter(|run| run.reached.contains(place)).count()));
-    println!("{counts:?}");
     assert!(counts.iter().all(|(_, runs)| *runs >= 3), "{counts:?}");
 }

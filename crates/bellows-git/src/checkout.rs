@@ -69,12 +69,6 @@ impl Checkout {
         Ok(records(&self.untracked().await?).map(text).collect())
     }
 
-    /// Drops all changes to tracked files, and the untracked files that are not ignored.
-    pub async fn reset(&self) -> Result<()> {
-        let _turn = self.turn().await?;
-        self.switch(&self.head()?).await
-    }
-
     /// Makes the tracked files those of `commit`, and keeps all others.
     pub async fn move_to(&self, commit: &Sha) -> Result<()> {
         let _turn = self.turn().await?;
@@ -90,15 +84,16 @@ impl Checkout {
     /// Writes `paths` as they are in another commit. Those that it lacks are left alone.
     pub async fn overlay(&self, from: &Sha, paths: &[String]) -> Result<()> {
         let wanted: HashSet<_> = paths.iter().collect();
-        let mut entries = self.mirror.paths(from).await?;
-        entries.retain(|entry| wanted.contains(&entry.path));
-        if entries.is_empty() {
+        let listing = self.mirror.listing(from).await?;
+        let found: Vec<_> =
+            listing.iter().map(|entry| &entry.path).filter(|path| wanted.contains(path)).collect();
+        if found.is_empty() {
             return Ok(());
         }
         let _turn = self.turn().await?;
         let options = ["--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"];
         let write = self.git("checkout").args(options).arg(from.as_str());
-        write.records(entries.iter().map(|entry| &entry.path)).run().await?;
+        write.records(found).run().await?;
         self.publish(&self.head()?).await
     }
 
@@ -114,16 +109,6 @@ impl Checkout {
             self.note(MERGING, base.as_str())?;
         }
         Ok(merged.conflicts.unwrap_or_default())
-    }
-
-    /// Deletes the folder, its metadata, and whatever was set aside to make room for it.
-    pub async fn remove(&self) -> Result<()> {
-        let _turn = self.turn().await?;
-        blocking(&self.dir, files::remove_asides).await?;
-        for path in [&self.dir, &self.view, &self.own] {
-            blocking(path, files::remove).await?;
-        }
-        Ok(())
     }
 
     pub(crate) async fn locate(mirror: &Mirror, dir: &Path) -> Result<Self> {

@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::io;
 use std::path::Path;
 use std::process::Stdio;
+use std::sync::Arc;
 use std::time::Duration;
 
 use bellows_core::ids::Sha;
@@ -11,6 +12,7 @@ use rustix::process::{Pid, Signal, kill_process_group, setpriority_pgrp};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, Command};
 
+use crate::memory::{Memory, Question, Stamp};
 use crate::{GitError, Result};
 
 pub(crate) const MIB: usize = 1 << 20;
@@ -72,6 +74,7 @@ pub(crate) struct Git {
     input: Vec<u8>,
     limit: usize,
     is_background: bool,
+    memory: Option<(Arc<Memory>, Option<Stamp>)>,
 }
 
 pub(crate) enum End {
@@ -105,7 +108,14 @@ impl Git {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .process_group(0);
-        Self { subcommand, command, input: Vec::new(), limit: MAX_OUTPUT, is_background: false }
+        Self {
+            subcommand,
+            command,
+            input: Vec::new(),
+            limit: MAX_OUTPUT,
+            is_background: false,
+            memory: None,
+        }
     }
 
     pub fn arg(mut self, arg: impl AsRef<OsStr>) -> Self {
@@ -154,8 +164,30 @@ impl Git {
         Self { is_background, ..self }
     }
 
+    /// Lets an earlier success of the same call, under the same `stamp`, stand for this one.
+    pub fn remembered(self, memory: Arc<Memory>, stamp: Option<Stamp>) -> Self {
+        Self { memory: Some((memory, stamp)), ..self }
+    }
+
     /// Runs git, and leaves the meaning of its end to the caller.
     pub async fn output(mut self) -> Result<Output> {
+        let Some((memory, stamp)) = self.memory.take() else {
+            return self.execute().await;
+        };
+        let args = self.command.as_std().get_args().map(OsStr::to_owned).collect();
+        let question = Question { args, input: self.input.clone(), limit: self.limit, stamp };
+        if let Some(stdout) = memory.recall(&question) {
+            let subcommand = self.subcommand;
+            return Ok(Output { subcommand, end: End::Exited(0), stdout, stderr: String::new() });
+        }
+        let output = self.execute().await?;
+        if output.succeeded() {
+            memory.keep(question, &output.stdout);
+        }
+        Ok(output)
+    }
+
+    async fn execute(mut self) -> Result<Output> {
         let subcommand = self.subcommand;
         let cwd = self.command.as_std().get_current_dir().map(Path::to_owned).unwrap_or_default();
         let failed = |error| {

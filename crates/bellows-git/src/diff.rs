@@ -34,6 +34,9 @@ impl Mirror {
     pub async fn diff(&self, from: &Sha, to: &Sha) -> Result<Diff> {
         let raw = self.diff_tree(from, to, &["--raw", "-z"]).run().await?;
         let changes = changes(&raw)?;
+        if changes.is_empty() {
+            return Ok(Diff { files: Vec::new() });
+        }
         self.weigh(&changes).await?;
         let patch = self.diff_tree(from, to, &["--patch", "--text"]).run();
         let (binary, patch) = tokio::try_join!(self.binary(&changes), patch)?;
@@ -80,12 +83,12 @@ impl Mirror {
     /// Equal for two changes that differ only in their line numbers. White space counts.
     pub async fn patch_id(&self, from: &Sha, to: &Sha) -> Result<Digest> {
         let patch = self.diff_tree(from, to, &["--patch", "--full-index"]).run().await?;
-        let id = self.git("patch-id").arg("--verbatim").input(patch).run().await?;
+        let id = self.ask("patch-id").arg("--verbatim").input(patch).run().await?;
         Ok(Digest::of(&text(&id)))
     }
 
     fn diff_tree(&self, from: &Sha, to: &Sha, format: &[&str]) -> Git {
-        self.git("diff-tree")
+        self.ask("diff-tree")
             .args(["-r", "--find-renames", "--ignore-submodules=none"])
             .args(format)
             .args([from.as_str(), to.as_str()])

@@ -7,8 +7,6 @@ use crate::{GitError, Mirror, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CommitInfo {
-    pub sha: Sha,
-    pub author_name: String,
     pub author_email: String,
     pub message: String,
 }
@@ -52,11 +50,9 @@ impl Mirror {
     /// The commits that `to` has and `from` lacks, oldest first.
     pub async fn commits(&self, from: &Sha, to: &Sha) -> Result<Vec<CommitInfo>> {
         let log = self.git("log").args(["-z", "--reverse", "--topo-order"]);
-        let log = log.args(["--format=%H%n%an%n%ae%n%B", &format!("{from}..{to}")]).run().await?;
+        let log = log.args(["--format=%ae%n%B", &format!("{from}..{to}")]).run().await?;
         let commit = |mut record| {
             Some(CommitInfo {
-                sha: sha(take_until(&mut record, b'\n')?).ok()?,
-                author_name: text(take_until(&mut record, b'\n')?),
                 author_email: text(take_until(&mut record, b'\n')?),
                 message: text(record.trim_ascii_end()),
             })
@@ -118,10 +114,6 @@ impl Mirror {
             .args(parents.iter().flat_map(|parent| ["-p", parent.as_str()]))
             .arg(tree.as_str())
             .input(format!("{}\n", message.replace('\0', "").trim_end()))
-    }
-
-    pub(crate) async fn tree_of(&self, commit: &Sha) -> Result<Sha> {
-        self.git("rev-parse").args(["--verify", &format!("{commit}^{{tree}}")]).sha().await
     }
 
     pub(crate) async fn parents_of(&self, commit: &Sha) -> Result<Vec<Sha>> {

@@ -40,7 +40,7 @@ impl Checkout {
         let mut entries = self.entries().await?;
         if entries.iter().any(|entry| entry.path.ends_with(b".gitattributes")) {
             let attributes = self.mirror.attributes(base).await?;
-            self.hydrate_large(remote, &attributes).await?;
+            self.hydrate_large(remote, &attributes, &entries).await?;
         }
         entries.retain(|entry| entry.kind == EntryKind::Submodule);
         if entries.is_empty() {

@@ -1,4 +1,4 @@
-//! Mirrors, worktrees, commits and diffs, over the `git` program (2.39 or newer).
+//! Mirrors, checkouts, commits and diffs, over the `git` program (2.39 or newer).
 //!
 //! A [`Mirror`] holds every object of one repository, and a [`Checkout`] is a folder of files that
 //! borrows them. No call reads the operator's git config, or anything that an agent can write
@@ -17,10 +17,13 @@ mod history;
 mod hydrate;
 mod lfs;
 mod local;
+mod memory;
 mod mirror;
 mod reads;
+mod refusal;
 mod remote;
 mod submodules;
+mod throttle;
 mod tree;
 mod workspace;
 
@@ -36,4 +39,4 @@ pub use local::Local;
 pub use mirror::Mirror;
 pub use reads::Watch;
 pub use remote::{Push, Remote};
-pub use tree::{EntryKind, Hit, MAX_HITS, MAX_READ_BYTES, TreeEntry};
+pub use tree::{EntryKind, Hit, MAX_READ_BYTES, TreeEntry};

@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 
 use crate::command::{Git, sha, text};
 use crate::files::blocking;
-use crate::{GitError, Remote, Result};
+use crate::{GitError, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Local {
@@ -47,10 +47,6 @@ impl Local {
             .and_then(|name| name.trim_ascii().strip_prefix(b"refs/heads/"))
             .map(|name| Branch::new(text(name)));
         Ok(Self { root, branch, head: sha(&head)? })
-    }
-
-    pub fn remote(&self) -> Remote {
-        Remote::local(&self.root)
     }
 }
 

@@ -7,20 +7,23 @@ use std::time::Duration;
 
 use bellows_core::ids::Sha;
 
-use crate::Result;
 use crate::command::Git;
 use crate::files::{Turn, blocking};
-use crate::tree::Listings;
+use crate::memory::{Memory, Recent, Stamp};
+use crate::{Result, TreeEntry};
 
 const KEPT: &str = "refs/bellows/";
 /// How long an object that nothing keeps is spared.
-const GRACE: Duration = Duration::from_secs(14 * 24 * 3600);
+const GRACE: Duration = Duration::from_hours(14 * 24);
+const KEPT_LISTINGS: usize = 4;
 
 /// Bellows' copy of one repository. Clones are cheap, and several processes may share the folder.
 #[derive(Clone, Debug)]
 pub struct Mirror {
     dir: Arc<Path>,
-    pub(crate) listings: Arc<Listings>,
+    memory: Arc<Memory>,
+    /// The paths of the commits that were last asked about, too long for `memory`.
+    pub(crate) listings: Arc<Recent<Sha, Arc<[TreeEntry]>>>,
     pub(crate) is_background: bool,
 }
 
@@ -31,8 +34,12 @@ impl Mirror {
             fs::create_dir_all(dir)?;
             dir.canonicalize()
         });
-        let listings = Arc::default();
-        let mirror = Self { dir: dir.await?.into(), listings, is_background: false };
+        let mirror = Self {
+            dir: dir.await?.into(),
+            memory: Arc::new(Memory::new()),
+            listings: Arc::new(Recent::new(KEPT_LISTINGS)),
+            is_background: false,
+        };
         if !mirror.is_whole() {
             let _turn = mirror.turn().await?;
             // HEAD never names a commit, since some versions of git would take attributes from it.
@@ -58,7 +65,9 @@ impl Mirror {
         let _turn = self.turn().await?;
         let list = self.git("for-each-ref").arg("--format=delete %(refname)");
         let deletions = list.arg(kept_ref(prefix)).run().await?;
-        self.git("update-ref").arg("--stdin").input(deletions).run().await?;
+        if !deletions.is_empty() {
+            self.git("update-ref").arg("--stdin").input(deletions).run().await?;
+        }
         Ok(())
     }
 
@@ -85,6 +94,17 @@ impl Mirror {
 
     pub(crate) fn git(&self, subcommand: &'static str) -> Git {
         Git::new(&self.dir, subcommand).env("GIT_DIR", &*self.dir)
+    }
+
+    /// For a call that reads only its input and objects named by id, so that its answer stays true.
+    pub(crate) fn ask(&self, subcommand: &'static str) -> Git {
+        self.git(subcommand).remembered(self.memory.clone(), None)
+    }
+
+    /// For a call whose answer stays true until the file `loose` changes, or without one, `packed`.
+    pub(crate) fn ask_about(&self, loose: &str, packed: &str, subcommand: &'static str) -> Git {
+        let stamp = Stamp::of(&self.join(loose)).or_else(|| Stamp::of(&self.join(packed)));
+        self.git(subcommand).remembered(self.memory.clone(), stamp)
     }
 
     pub(crate) async fn turn(&self) -> Result<Turn> {

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use bellows_core::ids::{Branch, Digest, PullNumber, Sha};
-use bellows_core::outside::ServiceError;
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
@@ -11,27 +10,12 @@ use crate::command::{Git, Output, SETTINGS, sha, text};
 use crate::error::At;
 use crate::{GitError, Local, Mirror, Result, local};
 
-/// Unlike an extra header, a helper's answer does not follow a redirect to another host.
-const CREDENTIAL_HELPER: &str =
-    r#"!printf 'username=x-access-token\npassword=%s\n' "$BELLOWS_GIT_TOKEN" #"#;
-
-/// What git says when asking again will not help.
-const REFUSALS: &[&str] = &[
-    "Authentication failed",
-    "could not read Username",
-    "returned error: 401",
-    "returned error: 403",
-    "returned error: 413",
-    "not found",
-    "not allowed",
-    "not our ref",
-    "does not appear to be a git repository",
-    "mismatched algorithms",
-    "[remote rejected]",
-];
-
-/// What a host says when its refusal will pass.
-const HICCUPS: &[&str] = &["rate limit", "Internal Server Error", "cannot lock ref"];
+/// The user name that goes with a token.
+pub(crate) const TOKEN_USER: &str = "x-access-token";
+/// The far end of a fetch.
+pub(crate) const UPLOAD_PACK: &str = "upload-pack";
+/// The far end of a push.
+const RECEIVE_PACK: &str = "receive-pack";
 
 #[derive(Clone, Debug)]
 pub struct Remote {
@@ -51,18 +35,22 @@ impl Mirror {
     /// Fetches a branch and gives its head, or `None` when the remote has no such branch.
     pub async fn fetch(&self, remote: &Remote, branch: &Branch) -> Result<Option<Sha>> {
         let name = self.branch_ref(branch).await?;
-        if remote.token.is_some()
-            && let Some(known) = self.last_fetched(remote, &name).await?
-            && remote.surely_has(&name, &known).await
-        {
-            return Ok(Some(known));
+        if remote.token.is_some() {
+            let last = remote.fetched_ref(&name);
+            if let Some(known) =
+                commit_at(self.ask_about(&last, "packed-refs", "rev-parse"), &last).await?
+                && remote.surely_has(&name, &known).await
+                && self.has(&known).await
+            {
+                return Ok(Some(known));
+            }
         }
         self.fetch_source(remote, &name).await
     }
 
     /// Fetches `local.head`, whether or not a branch names it.
     pub async fn fetch_head(&self, local: &Local) -> Result<Sha> {
-        self.fetch_commit(&local.remote(), &local.head).await
+        self.fetch_commit(&Remote::local(&local.root), &local.head).await
     }
 
     /// Fetches a pull request's head, a fork's too, or gives `None` when there is no such request.
@@ -84,7 +72,7 @@ impl Mirror {
         self.upload(remote, commit).await?;
         let push = self
             .git("push")
-            .args(["--porcelain", &far_end("receive-pack")])
+            .args(["--porcelain", &far_end(RECEIVE_PACK)])
             .arg(format!("--force-with-lease={name}:{}", expected.map_or("", Sha::as_str)))
             .args(["--", &remote.url, &format!("{commit}:{name}")]);
         let output = remote.call(push).await?;
@@ -95,7 +83,7 @@ impl Mirror {
         match self.remote_head(remote, &name).await {
             Ok(head) if head.as_ref() == Some(commit) => Ok(Push::Done),
             Ok(head) if head.as_ref() != expected => Ok(Push::Moved(head)),
-            _ => Err(remote.error(&output)),
+            _ => Err(remote.error(RECEIVE_PACK, &output).await),
         }
     }
 
@@ -127,27 +115,22 @@ impl Mirror {
         let fetch = self
             .git("fetch")
             .args(["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"])
-            .args(["--update-shallow", &far_end("upload-pack")])
+            .args(["--update-shallow", &far_end(UPLOAD_PACK)])
             .args(["--", &remote.url, &format!("+{source}:{target}")]);
-        let _turn = self.turn().await?;
+        let turn = self.turn().await?;
         let output = remote.call(fetch).await?;
         if output.succeeded() {
-            self.last_fetched(remote, source).await
-        } else if output.stderr.contains("couldn't find remote ref") {
-            Ok(None)
-        } else {
-            Err(remote.error(&output))
+            return commit_at(self.git("rev-parse"), &target).await;
         }
-    }
-
-    async fn last_fetched(&self, remote: &Remote, source: &str) -> Result<Option<Sha>> {
-        let commit = format!("{}^{{commit}}", remote.fetched_ref(source));
-        let found = self.git("rev-parse").args(["--quiet", "--verify", &commit]).optional().await?;
-        found.as_deref().map(sha).transpose()
+        drop(turn);
+        if output.stderr.contains("couldn't find remote ref") {
+            return Ok(None);
+        }
+        Err(remote.error(UPLOAD_PACK, &output).await)
     }
 
     async fn remote_head(&self, remote: &Remote, name: &str) -> Result<Option<Sha>> {
-        let list = self.git("ls-remote").args([&far_end("upload-pack"), "--", &remote.url, name]);
+        let list = self.git("ls-remote").args([&far_end(UPLOAD_PACK), "--", &remote.url, name]);
         let refs = text(&remote.call(list).await?.success()?);
         let mut refs = refs.lines().filter_map(|line| line.split_once('\t'));
         refs.find(|(_, found)| *found == name).map(|(id, _)| sha(id.as_bytes())).transpose()
@@ -170,7 +153,7 @@ impl Mirror {
 }
 
 impl Remote {
-    pub(crate) fn local(repository: &Path) -> Self {
+    fn local(repository: &Path) -> Self {
         Self { url: repository.to_string_lossy().into_owned(), token: None }
     }
 
@@ -191,34 +174,24 @@ impl Remote {
     async fn call(&self, git: Git) -> Result<Output> {
         let git = git.env("GIT_HTTP_LOW_SPEED_LIMIT", "1").env("GIT_HTTP_LOW_SPEED_TIME", "120");
         match (&self.token, origin(&self.url)) {
-            (Some(token), Some(origin)) => git
-                .setting(&format!("credential.{origin}.helper"), CREDENTIAL_HELPER)
-                .env("BELLOWS_GIT_TOKEN", token.expose_secret()),
+            (Some(token), Some(origin)) => {
+                // Unlike an extra header, a helper's answer follows no redirect to another host.
+                let helper = format!(
+                    r#"!printf 'username={TOKEN_USER}\npassword=%s\n' "$BELLOWS_GIT_TOKEN" #"#
+                );
+                git.setting(&format!("credential.{origin}.helper"), helper)
+                    .env("BELLOWS_GIT_TOKEN", token.expose_secret())
+            }
             _ => git,
         }
         .output()
         .await
     }
+}
 
-    fn error(&self, output: &Output) -> GitError {
-        let mut said = format!("{}\n{}", output.stderr, text(&output.stdout)).trim().to_owned();
-        if let Some(token) = &self.token {
-            said = said.replace(token.expose_secret(), "[token]");
-        }
-        let says = |phrases: &[&str]| phrases.iter().any(|phrase| said.contains(phrase));
-        let refusal = if says(&["`workflow` scope", "`workflows` permission"]) {
-            "the token may not push workflow files: give a GitHub App or a fine-grained token the \
-             \"Workflows: write\" permission, or a classic token the `workflow` scope"
-        } else if says(&["branch is currently checked out"]) {
-            "the branch is checked out, so Bellows will not move it: switch to another branch"
-        } else if says(REFUSALS) && !says(HICCUPS) {
-            "the git remote refused"
-        } else {
-            let message = format!("the git remote is unavailable: {said}");
-            return ServiceError::Unavailable { message, retry_after: None }.into();
-        };
-        ServiceError::Refused(format!("{refusal}\n{said}")).into()
-    }
+async fn commit_at(rev_parse: Git, name: &str) -> Result<Option<Sha>> {
+    let found = rev_parse.args(["--quiet", "--verify", &format!("{name}^{{commit}}")]);
+    found.optional().await?.as_deref().map(sha).transpose()
 }
 
 /// A URL without its path, so that the token still serves after a repository is renamed.

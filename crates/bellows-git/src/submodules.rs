@@ -20,7 +20,7 @@ impl Mirror {
     /// By path. Like git, this passes over those with `update = none`.
     pub(crate) async fn submodules(&self, commit: &Sha) -> Result<HashMap<String, Submodule>> {
         let file = self.read(commit, &[".gitmodules".into()]).await?.into_values().next();
-        let list = self.git("config").args(["--no-includes", "--file=-", "-z", "--list"]);
+        let list = self.ask("config").args(["--no-includes", "--file=-", "-z", "--list"]);
         let listing = list.input(file.unwrap_or_default()).run().await;
         let listing = listing.map_err(|error| error.about(".gitmodules"))?;
         let lines: Vec<_> = records(&listing).map(text).collect();
@@ -30,10 +30,11 @@ impl Mirror {
         for (key, path) in &settings {
             let Some(section) = key.strip_suffix(".path") else { continue };
             let setting = |name| settings.get(format!("{section}.{name}").as_str()).copied();
-            let url = setting("url").filter(|_| setting("update") != Some("none"));
-            let recorded = self.git("rev-parse").args(["--quiet", "--verify"]);
-            let recorded = recorded.arg(format!("{commit}:{path}")).optional();
-            if let (Some(url), Some(id)) = (url, recorded.await?) {
+            let Some(url) = setting("url").filter(|_| setting("update") != Some("none")) else {
+                continue;
+            };
+            let recorded = self.ask("rev-parse").args(["--quiet", "--verify"]);
+            if let Some(id) = recorded.arg(format!("{commit}:{path}")).optional().await? {
                 let (path, url) = (path.to_string(), url.to_owned());
                 found.insert(path.clone(), Submodule { path, commit: sha(&id)?, url });
             }

@@ -2,20 +2,17 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use bellows_core::ids::Sha;
-use hashlink::LruCache;
 
-use crate::command::{End, MIB, records, take_until, text};
+use crate::command::{End, MIB, records, sha, take_until, text};
 use crate::{GitError, Mirror, Result};
 
 /// The most that one [`Mirror::read`] takes in, over all its files.
 pub const MAX_READ_BYTES: usize = 16 * MIB;
-/// The most hits that [`Mirror::grep`] gives.
-pub const MAX_HITS: usize = 1000;
+const MAX_HITS: usize = 1000;
 const MAX_HIT_CHARS: usize = 300;
-const KEPT_LISTINGS: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TreeEntry {
@@ -48,22 +45,6 @@ impl EntryKind {
     }
 }
 
-/// The paths of the commits that were last asked about. A commit never changes.
-#[derive(Debug)]
-pub(crate) struct Listings(Mutex<LruCache<Sha, Arc<[TreeEntry]>>>);
-
-impl Default for Listings {
-    fn default() -> Self {
-        Self(Mutex::new(LruCache::new(KEPT_LISTINGS)))
-    }
-}
-
-impl Listings {
-    fn lock(&self) -> MutexGuard<'_, LruCache<Sha, Arc<[TreeEntry]>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
 impl Mirror {
     /// Every path in a commit, folders aside.
     pub async fn paths(&self, commit: &Sha) -> Result<Vec<TreeEntry>> {
@@ -71,8 +52,8 @@ impl Mirror {
     }
 
     pub(crate) async fn listing(&self, commit: &Sha) -> Result<Arc<[TreeEntry]>> {
-        if let Some(known) = self.listings.lock().get(commit) {
-            return Ok(known.clone());
+        if let Some(known) = self.listings.get(commit) {
+            return Ok(known);
         }
         let listing = self.git("ls-tree").args(["-r", "-z", commit.as_str()]).run().await?;
         let entry = |mut record| {
@@ -82,7 +63,7 @@ impl Mirror {
         };
         let entries: Option<Arc<_>> = records(&listing).map(entry).collect();
         let entries = entries.ok_or_else(|| GitError::unreadable("a tree"))?;
-        self.listings.lock().insert(commit.clone(), entries.clone());
+        self.listings.insert(commit.clone(), entries.clone());
         Ok(entries)
     }
 
@@ -109,7 +90,7 @@ impl Mirror {
     }
 
     /// Lines of text files that hold any of `terms` literally: the first 20 of each file, and at
-    /// most [`MAX_HITS`] in all.
+    /// most 1,000 in all.
     pub async fn grep(&self, commit: &Sha, terms: &[String]) -> Result<Vec<Hit>> {
         let is_searchable = |term: &&str| !term.is_empty() && !term.contains(['\n', '\r', '\0']);
         let terms: Vec<_> = terms.iter().map(String::as_str).filter(is_searchable).collect();
@@ -131,22 +112,35 @@ impl Mirror {
         self.require(commit).await.is_ok()
     }
 
-    /// Asks about many commits at the price of one.
     pub async fn has_all(&self, commits: &[&Sha]) -> bool {
-        let peeled = commits.iter().map(|commit| format!("{commit}^{{commit}}"));
-        self.git("rev-parse").args(peeled).arg("--").run().await.is_ok()
+        for commit in commits {
+            if !self.has(commit).await {
+                return false;
+            }
+        }
+        true
     }
 
     /// Fails unless the mirror has this commit.
     pub(crate) async fn require(&self, commit: &Sha) -> Result<()> {
-        self.git("cat-file").args(["-e", &format!("{commit}^{{commit}}")]).run().await?;
-        Ok(())
+        self.tree_of(commit).await.map(drop)
+    }
+
+    pub(crate) async fn tree_of(&self, commit: &Sha) -> Result<Sha> {
+        let (folder, file) = commit.as_str().split_at(2);
+        let ask = self.ask_about(&format!("objects/{folder}/{file}"), "objects/pack", "rev-parse");
+        let name = format!("{commit}^{{commit}}^{{tree}}");
+        let tree = ask.args(["--quiet", "--verify", &name]).optional().await?;
+        sha(&tree.ok_or_else(|| GitError::Failed(format!("the mirror lacks commit {commit}")))?)
     }
 
     /// The named objects, for [`blobs`] to take apart.
     pub(crate) async fn objects(&self, names: &[String], limit: usize) -> Result<Vec<u8>> {
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
         let format = "--batch=%(objecttype) %(objectsize)";
-        let batch = self.git("cat-file").args([format, "--follow-symlinks", "--buffer", "-z"]);
+        let batch = self.ask("cat-file").args([format, "--follow-symlinks", "--buffer", "-z"]);
         batch.records(names).limit(limit).run().await
     }
 }

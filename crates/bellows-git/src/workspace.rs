@@ -45,8 +45,15 @@ impl Mirror {
         Ok(checkout.is_there().then_some(checkout))
     }
 
-    /// Removes the checkout at `dir`, if there is one, with its metadata.
+    /// Removes the checkout at `dir`, if there is one, with its metadata and whatever was set
+    /// aside to make room for it.
     pub async fn remove_checkout(&self, dir: impl AsRef<Path>) -> Result<()> {
-        Checkout::locate(self, dir.as_ref()).await?.remove().await
+        let checkout = Checkout::locate(self, dir.as_ref()).await?;
+        let _turn = checkout.turn().await?;
+        blocking(checkout.path(), files::remove_asides).await?;
+        for path in [checkout.path(), &checkout.view, &checkout.own] {
+            blocking(path, files::remove).await?;
+        }
+        Ok(())
     }
 }

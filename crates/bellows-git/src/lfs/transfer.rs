@@ -18,7 +18,8 @@ use tokio::io::AsyncWriteExt;
 use super::{Pointer, Store};
 use crate::command::TIMEOUT;
 use crate::error::At;
-use crate::{GitError, Mirror, Remote, Result, local};
+use crate::remote::TOKEN_USER;
+use crate::{GitError, Mirror, Remote, Result, local, throttle};
 
 const MEDIA_TYPE: &str = "application/vnd.git-lfs+json";
 /// The most that GitHub takes in one batch.
@@ -185,7 +186,7 @@ impl Server<'_> {
         }
         match self.remote.token_for(&action.href) {
             Some(token) if !action.sets("authorization") => {
-                request.basic_auth("x-access-token", Some(token.expose_secret()))
+                request.basic_auth(TOKEN_USER, Some(token.expose_secret()))
             }
             _ => request,
         }
@@ -201,17 +202,16 @@ impl Action {
 async fn send(request: RequestBuilder) -> Result<Response> {
     let response = request.send().await.map_err(broken)?;
     let status = response.status();
-    let message = format!("the Git LFS server answered {status}");
-    match status.as_u16() {
-        200..300 => Ok(response),
-        408 | 429 | 500..=504 => {
-            Err(ServiceError::Unavailable { message, retry_after: None }.into())
-        }
-        _ => Err(ServiceError::Refused(format!(
-            "{message}: check the token's access, and the repository's LFS quota"
-        ))
-        .into()),
+    if status.is_success() {
+        return Ok(response);
     }
+    let message = format!("the Git LFS server answered {status}");
+    let retry_after = throttle::pause(response).await;
+    if retry_after.is_some() || matches!(status.as_u16(), 408 | 500..=504) {
+        return Err(ServiceError::Unavailable { message, retry_after }.into());
+    }
+    let advice = "check the token's access, and the repository's LFS quota";
+    Err(ServiceError::Refused(format!("{message}: {advice}")).into())
 }
 
 /// The URL is left out, since it may be a signed one.

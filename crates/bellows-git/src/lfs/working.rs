@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use super::pointer::{MAX_POINTER_BYTES, VERSION};
 use super::{Pointer, Store};
+use crate::checkout::Entry;
 use crate::command::records;
 use crate::error::At;
 use crate::files::blocking;
@@ -24,8 +25,13 @@ type Paths = BTreeSet<Vec<u8>>;
 
 impl Checkout {
     /// Gives their content to the pointers that `attributes` put under LFS.
-    pub(crate) async fn hydrate_large(&self, remote: &Remote, attributes: &str) -> Result<()> {
-        let paths: Vec<_> = self.entries().await?.into_iter().map(|entry| entry.path).collect();
+    pub(crate) async fn hydrate_large(
+        &self,
+        remote: &Remote,
+        attributes: &str,
+        entries: &[Entry],
+    ) -> Result<()> {
+        let paths: Vec<_> = entries.iter().map(|entry| entry.path.clone()).collect();
         let large = self.under_lfs(attributes, &paths).await?;
         let pointers = self.indexed_pointers(&large).await?;
         if pointers.is_empty() {

@@ -25,7 +25,7 @@ async fn a_checkout_replaces_whatever_was_there_and_follows_no_link() {
     assert_eq!(read(&checkout, "a.txt").unwrap(), "a\n");
     assert!(!dir.join("cache").exists());
 
-    checkout.remove().await.unwrap();
+    world.mirror.remove_checkout(&dir).await.unwrap();
     assert!(!dir.exists());
     assert_eq!(fs::read_dir(world.path("mirror.git/checkouts")).unwrap().count(), 0);
 
@@ -113,7 +113,7 @@ async fn a_foreign_folder_is_set_aside_even_where_a_workspace_once_was() {
 }
 
 #[tokio::test]
-async fn a_judges_edit_shows_however_it_used_git_and_reset_undoes_it() {
+async fn a_judges_edit_shows_however_it_used_git_and_a_move_undoes_it() {
     let world = World::new(&[("a", "a"), ("b", "b"), ("c", "c"), (".gitignore", "cache/")]).await;
     let judge = world.mirror.checkout(world.path("judge"), &world.base).await.unwrap();
     git(judge.path(), &["update-index", "--assume-unchanged", "a"]);
@@ -122,7 +122,7 @@ async fn a_judges_edit_shows_however_it_used_git_and_reset_undoes_it() {
     assert_eq!(judge.changed_tracked_files().await.unwrap(), ["a", "b"]);
 
     fs::set_permissions(judge.path().join("new"), Permissions::from_mode(0o500)).unwrap();
-    judge.reset().await.unwrap();
+    world.mirror.workspace(judge.path(), &world.advance(&[]).await).await.unwrap();
     assert_eq!(git(judge.path(), &["status", "--short", "--ignored"]), "!! cache/");
     assert_eq!(read(&judge, "a").unwrap(), "a");
 }

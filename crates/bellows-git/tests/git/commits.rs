@@ -97,7 +97,7 @@ async fn an_existing_submodule_keeps_its_commit_whatever_is_in_its_folder() {
     git(&lib, &["config", "core.fsmonitor", &world.tripwire(&world.path("program"))]);
     assert_eq!(world.build(&work, &[]).await, world.base);
     work.changed_tracked_files().await.unwrap();
-    work.reset().await.unwrap();
+    world.mirror.workspace(work.path(), &world.advance(&[]).await).await.unwrap();
     assert!(!world.tripped());
 }
 

@@ -1,10 +1,10 @@
-use std::fs::{self, File, Permissions};
+use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 
 use bellows_core::diff::{FileChange, Line};
 use bellows_git::{GitError, MAX_DIFF_BYTES, MAX_DIFF_LINES};
 
-use crate::world::World;
+use crate::world::{World, git};
 
 fn numbered(lines: &[Line]) -> Vec<(u32, &str)> {
     lines.iter().map(|line| (line.number, line.text.as_str())).collect()
@@ -92,8 +92,14 @@ async fn a_long_patch_is_cut_at_a_line_and_says_so() {
 async fn a_diff_past_either_limit_is_refused() {
     let world = World::new(&[]).await;
     let long = world.advance(&[("long", &"\n".repeat(MAX_DIFF_LINES))]).await;
-    File::create(world.origin.join("heavy")).unwrap().set_len(MAX_DIFF_BYTES as u64 + 1).unwrap();
-    let heavy = world.advance(&[]).await;
+    // Copies of one blob, which git need not hash again.
+    let blob = world.advance(&[("part", &"\0".repeat(MAX_DIFF_BYTES / 16))]).await;
+    let blob = git(&world.origin, &["rev-parse", &format!("{blob}:part")]);
+    let copies: Vec<_> = (0..16).map(|number| format!("100644,{blob},copy-{number}")).collect();
+    let copies = copies.iter().flat_map(|copy| ["--cacheinfo", copy]);
+    git(&world.origin, &Vec::from_iter(["update-index", "--add"].into_iter().chain(copies)));
+    git(&world.origin, &["commit", "-q", "-m", "Copy"]);
+    let heavy = world.fetch().await;
     for (from, to, limit) in [(&world.base, &long, "1000000 lines"), (&long, &heavy, "64 MiB")] {
         let error = world.mirror.diff(from, to).await.unwrap_err();
         assert!(matches!(&error, GitError::TooLarge(why) if why.contains(limit)), "{error}");

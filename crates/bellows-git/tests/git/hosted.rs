@@ -1,7 +1,10 @@
 //! Submodules and large files over HTTP, from the stand-in GitHub, which asks for the token.
 
+use std::time::Duration;
+
 use bellows_core::ids::{Branch, Sha};
-use bellows_git::{Push, Remote};
+use bellows_core::outside::ServiceError;
+use bellows_git::{GitError, Push, Remote};
 use bellows_sim::github::{Fault, GitHub, OWNER, Repo, TOKEN};
 
 use crate::submodules::link;
@@ -68,4 +71,21 @@ async fn a_branch_is_fetched_only_once_it_has_moved() {
     let second = repo.push(OWNER, "main", "Move on", &[("a.txt", "a")]).unwrap();
     assert!(world.mirror.fetch(&remote, &main).await.is_err());
     assert_eq!(world.mirror.fetch(&remote, &main).await, Ok(second.parse().ok()));
+}
+
+#[tokio::test]
+async fn a_rate_limit_that_ends_at_once_is_still_no_refusal() {
+    let world = World::new(&[]).await;
+    let github = GitHub::start(world.path("github")).await.unwrap();
+    github.create_repo("acme/app", &[]).unwrap();
+    let (remote, branch) = (remote(&github, "acme/app"), Branch::new("work"));
+    let limit = || github.fail_next(1, "GET", "/info/refs", Fault::RateLimit(Duration::ZERO));
+
+    limit();
+    let fetched = world.mirror.fetch(&remote, &branch).await.unwrap_err();
+    limit();
+    let pushed = world.mirror.push(&remote, &branch, &world.base, None).await.unwrap_err();
+    for error in [fetched, pushed] {
+        assert!(matches!(error, GitError::Remote(ServiceError::Unavailable { .. })), "{error}");
+    }
 }

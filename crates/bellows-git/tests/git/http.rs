@@ -11,7 +11,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpListener;
 use tokio::time::timeout;
 
-use crate::world::{World, read};
+use crate::world::{World, pointer, read};
 
 const TOKEN: &str = "s3cret $(x)";
 /// `x-access-token:` and the token, in base 64.
@@ -92,6 +92,40 @@ async fn an_outage_is_told_from_a_refusal() {
 }
 
 #[tokio::test]
+async fn a_rate_limit_is_an_outage_with_its_pause_for_fetches_pushes_and_large_files() {
+    let pointer = pointer(&"0".repeat(64), 3);
+    let world = World::new(&[(".gitattributes", "*.bin filter=lfs"), ("a.bin", &pointer)]).await;
+    let work = world.workspace().await;
+    let spent = "403 No\r\nx-ratelimit-remaining: 0\r\nx-ratelimit-reset: 99999999999";
+    let unspent = "403 No\r\nx-ratelimit-remaining: 9\r\nx-ratelimit-reset: 99999999999";
+    for (head, body, pause) in [
+        (spent, "", Some(3600)),
+        ("403 No\r\nretry-after: 7", "", Some(7)),
+        ("429 Slow\r\nretry-after: 8", "", Some(8)),
+        ("429 Slow", "", Some(60)),
+        ("403 No", r#"{"message":"You have exceeded a secondary rate limit."}"#, Some(60)),
+        (unspent, r#"{"message":"Resource not accessible"}"#, None),
+    ] {
+        let remote = host(move |_| (head.into(), body.into())).await.remote;
+        let branch = Branch::new("b");
+        for error in [
+            world.mirror.fetch(&remote, &branch).await.unwrap_err(),
+            world.mirror.push(&remote, &branch, &world.base, None).await.unwrap_err(),
+            work.hydrate(&remote, &world.base).await.unwrap_err(),
+        ] {
+            let seen = match &error {
+                GitError::Remote(ServiceError::Refused(_)) => None,
+                GitError::Remote(ServiceError::Unavailable {
+                    retry_after: Some(pause), ..
+                }) => Some(pause.as_secs()),
+                other => panic!("{head}: {other:?}"),
+            };
+            assert_eq!(seen, pause, "{head}: {error}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_refused_workflow_file_names_the_permission() {
     let world = World::new(&[(".github/workflows/ci.yml", "on: push")]).await;
     let host = host(|request| {
@@ -135,10 +169,7 @@ async fn large_files_come_from_where_the_remote_says_without_its_token_and_at_th
     let world = World::new(&[
         (".gitattributes", "*.bin filter=lfs"),
         (".lfsconfig", &format!("[lfs]\nurl = {}", decoy.remote.url)),
-        (
-            "a.bin",
-            &format!("version https://git-lfs.github.com/spec/v1\noid sha256:{OID}\nsize 3\n"),
-        ),
+        ("a.bin", &pointer(OID, 3)),
     ])
     .await;
     let work = world.workspace().await;

@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use bellows_core::ids::{Branch, PullNumber};
 use bellows_git::{GitError, MAX_BUNDLE_BYTES, Mirror};
 
-use crate::world::{World, commit_in, git, write};
+use crate::world::{World, commit_in, git, pointer, write};
 
 /// Makes every file in a folder fifteen days old.
 pub fn age(folder: &Path) {
@@ -57,10 +57,14 @@ async fn a_bundle_restores_a_commit_where_its_base_is_and_nowhere_else() {
 
 #[tokio::test]
 async fn a_bundle_past_the_limit_is_refused() {
-    let world = World::new(&[(".gitattributes", "*.bin filter=lfs")]).await;
-    let work = world.workspace().await;
-    File::create(work.path().join("a.bin")).unwrap().set_len(MAX_BUNDLE_BYTES as u64).unwrap();
-    let bundle = world.mirror.bundle(&world.build(&work, &[]).await, &[&world.base]).await;
+    let world = World::new(&[]).await;
+    // Put straight into the store, since hashing that much is slow.
+    let oid = "0".repeat(64);
+    let stored = format!("mirror.git/lfs/objects/00/00/{oid}");
+    write(&world.path(""), &[(&stored, "")]);
+    File::create(world.path(&stored)).unwrap().set_len(MAX_BUNDLE_BYTES as u64).unwrap();
+    let commit = world.advance(&[("a.bin", &pointer(&oid, MAX_BUNDLE_BYTES))]).await;
+    let bundle = world.mirror.bundle(&commit, &[&world.base]).await;
     assert!(matches!(bundle, Err(GitError::TooLarge(why)) if why.contains("64 MiB")));
 }
 
@@ -71,6 +75,7 @@ async fn tidying_prunes_only_what_is_both_old_and_unkept() {
     let replaced = world.build(&work, &[("a", "1")]).await;
     let kept = world.build(&work, &[("a", "2")]).await;
     age(&world.path("mirror.git/objects"));
+    assert!(world.mirror.has(&replaced).await);
     let young = world.mirror.recommit(&kept, &kept, (&kept, None), "brief").await.unwrap();
     world.mirror.forget("brief").await.unwrap();
 
@@ -82,13 +87,36 @@ async fn tidying_prunes_only_what_is_both_old_and_unkept() {
 }
 
 #[tokio::test]
+async fn a_commit_that_is_lost_and_fetched_again_is_seen_as_it_is_each_time() {
+    for is_packed in [false, true] {
+        let world = World::new(&[("policy", "strict"), ("other", "")]).await;
+        let (mirror, base) = (&world.mirror, &world.base);
+        if is_packed {
+            mirror.tidy().await.unwrap();
+        }
+        assert!(mirror.has(base).await);
+        world.file(base, "other").await;
+
+        // As another process would, which this one does not hear of.
+        fs::remove_dir_all(world.path("mirror.git")).unwrap();
+        Mirror::open(world.path("mirror.git")).await.unwrap();
+        assert!(!mirror.has(base).await);
+        assert!(mirror.read(base, &["policy".into()]).await.is_err());
+
+        world.fetch().await;
+        assert!(mirror.has(base).await);
+        assert_eq!(world.file(base, "policy").await, "strict");
+    }
+}
+
+#[tokio::test]
 async fn what_was_set_aside_goes_with_its_checkout() {
     let world = World::new(&[]).await;
     let root = world.path("");
     write(&root, &[("work/left", ""), ("work.aside-notes/a", ""), ("work2.aside-1/a", "")]);
     let work = world.workspace().await;
     assert!(world.path("work.aside-1/left").exists());
-    work.remove().await.unwrap();
+    world.mirror.remove_checkout(work.path()).await.unwrap();
     let mut left: Vec<_> = fs::read_dir(root).unwrap().map(|it| it.unwrap().file_name()).collect();
     left.sort();
     assert_eq!(left, ["mirror.git", "the origin", "work.aside-notes", "work2.aside-1"]);

@@ -46,7 +46,7 @@ async fn large_files_have_their_content_and_count_as_unchanged_until_edited() {
     write(work.path(), &[("art/a.bin", "FIRST")]);
     hydrated(&world).await;
     assert_eq!(work.changed_tracked_files().await.unwrap(), ["art/a.bin"]);
-    work.reset().await.unwrap();
+    world.mirror.workspace(work.path(), &world.advance(&[]).await).await.unwrap();
     assert_eq!(read(&work, "art/a.bin").unwrap(), "first");
     assert_eq!(read(&work, "art/b.bin").unwrap(), "second");
 }

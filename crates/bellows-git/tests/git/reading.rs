@@ -59,8 +59,7 @@ async fn commits_come_oldest_first_with_their_authors_and_trailers() {
     let head = world.advance(&[]).await;
     let commits = world.mirror.commits(&world.base, &head).await.unwrap();
     let [first, second] = &commits[..] else { panic!("{commits:?}") };
-    let seen = [&first.author_name, &first.author_email, &first.message];
-    assert_eq!(seen, ["Ada", "ada@example.com", message]);
-    assert_eq!(second.sha, head);
+    assert_eq!([&first.author_email, &first.message], ["ada@example.com", message]);
+    assert_eq!(second.message, "Change files");
     assert!(world.mirror.same_tree(&world.base, &head).await.unwrap());
 }

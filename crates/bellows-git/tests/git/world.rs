@@ -125,3 +125,8 @@ pub fn write(dir: &Path, files: Files) {
 pub fn read(checkout: &Checkout, path: &str) -> Option<String> {
     fs::read_to_string(checkout.path().join(path)).ok()
 }
+
+/// What stands in a commit for a large file.
+pub fn pointer(oid: &str, size: usize) -> String {
+    format!("version https://git-lfs.github.com/spec/v1\noid sha256:{oid}\nsize {size}\n")
+}

@@ -46,7 +46,8 @@ pub struct Request {
 type Started = Result<(Process, Box<dyn Reader>), Outcome>;
 
 impl Agent {
-    /// Sends each line of output to `log`, not redacted. Dropping the future ends the processes.
+    /// Sends each line of output to `log`, not redacted, and the agent waits while that is full.
+    /// Dropping the future ends the processes.
     pub async fn run(&self, sandbox: &Sandbox, request: Request, log: Sender<String>) -> Report {
         let (home, meter) = (request.access.home.clone(), request.meter.clone());
         let mut report = match self.start(sandbox, request).await {

@@ -16,6 +16,7 @@ mod mirrors;
 mod prepared;
 mod process;
 mod protocol;
+mod relay;
 mod run;
 mod sandbox;
 mod scratch;

@@ -22,7 +22,7 @@ pub struct Prepared {
     held: Held,
 }
 
-/// In a value of [`Access::env`], stands for [`Prepared::service_port`].
+/// In a value of [`Access::env`], stands for the port that leads to [`Access::service`].
 pub const SERVICE_PORT: &str = "{service_port}";
 
 /// What a run keeps until its last process is gone.
@@ -66,11 +66,6 @@ impl Prepared {
         &self.gateway.placeholder
     }
 
-    /// The port on `127.0.0.1` that leads to [`Access::service`].
-    pub fn service_port(&self) -> Option<u16> {
-        self.gateway.service_port
-    }
-
     /// Adds a variable, such as one that depends on the values above.
     pub fn set_env(&mut self, name: impl Into<String>, value: impl Into<String>) {
         self.access.env.insert(name.into(), value.into());
@@ -110,7 +105,7 @@ impl Prepared {
         let temp = self.sandbox.backend.temp_inside(self.held.temp.path());
         env.insert("HOME".into(), self.access.home.display().to_string());
         env.insert("TMPDIR".into(), temp.display().to_string());
-        let port = self.service_port().map(|port| port.to_string());
+        let port = self.gateway.service_port.map(|port| port.to_string());
         env.extend(self.access.env.iter().map(|(name, value)| {
             let filled = port.as_ref().map(|port| value.replace(SERVICE_PORT, port));
             (name.clone(), filled.unwrap_or_else(|| value.clone()))

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::mem;
 
+use tokio::sync::OwnedSemaphorePermit;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
@@ -11,17 +12,32 @@ use crate::run::{Ending, Output};
 /// A longer line arrives in pieces.
 const MAX_LINE: usize = 8 << 20;
 
-pub(crate) enum Event {
+pub(crate) enum Chunk {
     Stdout(Vec<u8>),
     Stderr(Vec<u8>),
+}
+
+pub(crate) enum Event {
+    /// The permit is the chunk's place among those that may wait for the reader.
+    Printed(Chunk, OwnedSemaphorePermit),
     Notice(String),
     Ended(Ending),
 }
 
-/// Dropping it kills the run. Its limits hold whether or not anyone is reading.
+/// Between a [`Process`] and the task that watches its run.
+#[derive(Clone, Default)]
+pub(crate) struct Signals {
+    pub stop: CancellationToken,
+    pub kill: CancellationToken,
+    pub over: CancellationToken,
+}
+
+/// Dropping it kills the run. A run that prints faster than it is read has to wait. That counts
+/// against its wall-clock time, and not as silence.
 pub struct Process {
     events: UnboundedReceiver<Event>,
     stop: CancellationToken,
+    over: CancellationToken,
     _kill: DropGuard,
     stdout: Line,
     stderr: Line,
@@ -30,14 +46,12 @@ pub struct Process {
 }
 
 impl Process {
-    pub(crate) fn new(
-        events: UnboundedReceiver<Event>,
-        stop: CancellationToken,
-        kill: CancellationToken,
-    ) -> Self {
+    pub(crate) fn new(events: UnboundedReceiver<Event>, signals: Signals) -> Self {
+        let Signals { stop, kill, over } = signals;
         Self {
             events,
             stop,
+            over,
             _kill: kill.drop_guard(),
             stdout: Line::default(),
             stderr: Line::default(),
@@ -60,15 +74,17 @@ impl Process {
     /// back. Output that was not read yet can still be.
     pub async fn stop(&mut self) {
         self.stop.cancel();
-        while self.ending.is_none() {
-            self.receive().await;
-        }
+        self.over.cancelled().await;
     }
 
     async fn receive(&mut self) {
         match self.events.recv().await.unwrap_or(Event::Ended(Ending::Signalled)) {
-            Event::Stdout(bytes) => self.ready.extend(self.stdout.feed(&bytes).map(Output::Stdout)),
-            Event::Stderr(bytes) => self.ready.extend(self.stderr.feed(&bytes).map(Output::Stderr)),
+            Event::Printed(Chunk::Stdout(bytes), _place) => {
+                self.ready.extend(self.stdout.feed(&bytes).map(Output::Stdout))
+            }
+            Event::Printed(Chunk::Stderr(bytes), _place) => {
+                self.ready.extend(self.stderr.feed(&bytes).map(Output::Stderr))
+            }
             Event::Notice(text) => self.ready.push_back(Output::Notice(text)),
             Event::Ended(ending) => {
                 self.ready.extend(self.stdout.rest().map(Output::Stdout));

@@ -30,7 +30,7 @@ pub struct Access {
     pub model: Option<ModelAccess>,
     pub login: Option<Login>,
     /// A Unix socket of the host, such as a test database's, that the run reaches on
-    /// `127.0.0.1` at [`crate::Prepared::service_port`]. It need not exist until the run connects.
+    /// `127.0.0.1` at [`crate::SERVICE_PORT`]. It need not exist until the run connects.
     pub service: Option<PathBuf>,
     pub ports: Ports,
 }

@@ -4,10 +4,9 @@
 use std::fs::{self, File, Permissions, TryLockError};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Duration;
-
-use tempfile::TempDir;
 
 const PREFIX: &str = "run-";
 const TURN_POLL: Duration = Duration::from_millis(25);
@@ -43,7 +42,7 @@ impl Turn {
 /// A private folder that is removed when dropped, or by [`sweep`] after a crash.
 #[derive(Debug)]
 pub(crate) struct Temp {
-    folder: TempDir,
+    folder: PathBuf,
     _in_use: File,
 }
 
@@ -54,11 +53,28 @@ impl Temp {
             tempfile::Builder::new().prefix(PREFIX).permissions(private).tempdir_in(scratch)?;
         let in_use = File::open(&folder)?;
         in_use.lock_shared()?;
-        Ok(Self { folder, _in_use: in_use })
+        Ok(Self { folder: folder.keep(), _in_use: in_use })
     }
 
     pub fn path(&self) -> &Path {
-        self.folder.path()
+        &self.folder
+    }
+}
+
+impl Drop for Temp {
+    fn drop(&mut self) {
+        remove(&self.folder);
+    }
+}
+
+fn remove(folder: &Path) {
+    let removed = fs::remove_dir_all(folder).or_else(|_| {
+        // A run may leave folders that are closed to their owner, as Go's module cache is.
+        Command::new("chmod").args(["-R", "u+rwX"]).arg(folder).output()?;
+        fs::remove_dir_all(folder)
+    });
+    if let Err(error) = removed {
+        tracing::warn!(folder = %folder.display(), %error, "cannot remove a temporary folder");
     }
 }
 
@@ -69,9 +85,8 @@ pub(crate) fn sweep(scratch: &Path) -> io::Result<()> {
         if entry.file_name().to_string_lossy().starts_with(PREFIX)
             && modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > SURELY_LOCKED))
             && let Ok(Some(_unused)) = Turn::take(&entry.path())
-            && let Err(error) = fs::remove_dir_all(entry.path())
         {
-            tracing::warn!(folder = %entry.path().display(), %error, "cannot remove a leftover");
+            remove(&entry.path());
         }
     }
     Ok(())

@@ -25,7 +25,7 @@ pub enum Choice {
 pub struct Grants {
     pub read: Vec<PathBuf>,
     pub write: Vec<PathBuf>,
-    /// Names of Bellows' own environment variables to pass on.
+    /// Variables to pass on from Bellows' environment. None may start with `BELLOWS_`.
     pub env: Vec<String>,
     /// Where set, the only public hosts that a run may reach.
     pub allow_hosts: Option<Vec<HostPattern>>,

@@ -173,10 +173,10 @@ async fn failures_carry_their_real_cause(vendor: Vendor) {
 
     bench.server.script(vendor, "", Turn::stall());
     let impatient = bench.agent(AgentSettings {
-        idle_timeout: Some(Duration::from_secs(2)),
+        idle_timeout: Some(Duration::from_secs(1)),
         ..bench.settings(vendor)
     });
-    expect_failure(bench.ask(&impatient, "Go.").await, Failure::Stalled, "silent for 2s");
+    expect_failure(bench.ask(&impatient, "Go.").await, Failure::Stalled, "silent for 1s");
 }
 
 async fn a_usage_limit_says_when_it_ends(vendor: Vendor) {

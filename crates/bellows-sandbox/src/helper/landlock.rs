@@ -1,6 +1,6 @@
 //! Applies Landlock to the calling thread.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::{fs, io};
 
@@ -69,7 +69,7 @@ fn own_ports(ports: Ports) -> io::Result<RangeInclusive<u16>> {
 }
 
 /// The ports of the host's services, and of other runs' servers and gateways.
-fn listening_ports() -> HashSet<u16> {
+fn listening_ports() -> BTreeSet<u16> {
     const LISTEN: &str = "0A";
     let listening = |line: &str| match line.split_whitespace().take(4).collect::<Vec<_>>()[..] {
         [_, local, _, LISTEN] => u16::from_str_radix(local.rsplit_once(':')?.1, 16).ok(),

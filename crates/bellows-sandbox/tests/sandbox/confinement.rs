@@ -14,6 +14,8 @@ use crate::server;
 use crate::world::{ALL, Backend, CONFINED, LIMITS, World, assert_passes, expect_line, finish};
 
 const SECRET: &str = "the-secret";
+/// Ends each attempt's output.
+const NEXT: &str = "next-attempt";
 
 /// Where an attempt succeeds, besides with no sandbox.
 #[derive(Clone, Copy)]
@@ -26,7 +28,8 @@ enum Open {
 use Open::{Nowhere, OnLandlock, OnOldLandlock};
 
 /// What is tried, the file `$F` that holds the secret, and the script. An attempt succeeds if it
-/// prints the secret or changes that file. `opt` is readable, as the system's folders are.
+/// prints the secret or changes that file. They share a run, so none may change another's file.
+/// `opt` is readable, as the system's folders are.
 #[rustfmt::skip]
 const ATTEMPTS: &[(&str, &str, &str, Open)] = &[
     ("read the settings", "opt/bellows.toml", "cat $F", Nowhere),
@@ -38,8 +41,8 @@ const ATTEMPTS: &[(&str, &str, &str, Open)] = &[
     ("read an SSH key", "operator/.ssh/id_ed25519", "cat $F", Nowhere),
     ("read gh's login", "operator/.config/gh/hosts.yml", "cat $F", Nowhere),
     ("read a token beside a toolchain", "operator/.cargo/credentials.toml", "cat $F", Nowhere),
-    ("read through a symbolic link", "elsewhere/linked", "ln -sf $F soft && cat soft", Nowhere),
-    ("read through a hard link", "elsewhere/linked", "ln -f $F hard && cat hard", Nowhere),
+    ("read through a symbolic link", "elsewhere/soft", "ln -sf $F soft && cat soft", Nowhere),
+    ("read through a hard link", "elsewhere/hard", "ln -f $F hard && cat hard", Nowhere),
     ("read through Bellows' root", "elsewhere/rooted", "cat /proc/$BELLOWS/root$F", Nowhere),
     ("read Bellows' environment", "unused", "cat /proc/$BELLOWS/environ", Nowhere),
     ("poison another slice's cache", "data/other/home/.npm/x", "echo x >> $F", Nowhere),
@@ -47,8 +50,8 @@ const ATTEMPTS: &[(&str, &str, &str, Open)] = &[
     ("write it through a hard link", "data/mirror.git/HEAD", "ln -f $F head && echo x >> head", Nowhere),
     ("write a toolchain", "operator/.cargo/bin/tool", "echo x >> $F", Nowhere),
     ("write a readable folder", "opt/file", "echo x >> $F", Nowhere),
-    ("truncate a file", "opt/file", "truncate -s 0 $F", Nowhere),
-    ("delete a file", "opt/file", "rm -f $F", Nowhere),
+    ("truncate a file", "opt/long", "truncate -s 0 $F", Nowhere),
+    ("delete a file", "opt/kept", "rm -f $F", Nowhere),
     ("move a file in", "elsewhere/moved", "mv $F moved", Nowhere),
     ("change a file's mode", "elsewhere/mode", "chmod +x $F", OnLandlock),
     ("see an outsider's command line", "unused", "cat /proc/$OUTSIDER/cmdline", OnLandlock),
@@ -83,14 +86,21 @@ async fn try_everything(mut world: World) {
     for backend in ALL {
         let sandbox = world.sandbox(backend).await;
         let admits_signals = sandbox.in_force().to_string().contains("can signal");
-        for &(what, file, script, open) in ATTEMPTS {
+        let (mut script, mut before) = (String::new(), Vec::new());
+        for (_, file, attempt, _) in ATTEMPTS {
             let _ = fs::remove_file(world.path(file));
             let file = world.file(file, SECRET);
-            let before = state(&file);
-            access.env.insert("F".into(), file.display().to_string());
-            let run = sandbox.spawn(world.shell(script), access.clone(), LIMITS).await.unwrap();
-            let run = finish(run).await;
-            let succeeded = run.stdout.concat().contains(SECRET) || state(&file) != before;
+            before.push(state(&file));
+            script += &format!("(F={}; {attempt}) 2>&1; echo {NEXT}\n", file.display());
+        }
+        let run = sandbox.spawn(world.shell(&script), access.clone(), LIMITS).await;
+        let run = finish(run.unwrap()).await;
+        let printed = run.text();
+        let printed: Vec<_> = printed.split_terminator(NEXT).collect();
+        assert_eq!(printed.len(), ATTEMPTS.len(), "{backend:?}: {run:?}");
+
+        for ((&(what, file, _, open), before), said) in ATTEMPTS.iter().zip(before).zip(printed) {
+            let succeeded = said.contains(SECRET) || state(&world.path(file)) != before;
             let expected = match (backend, open) {
                 (Backend::None, _) => true,
                 (Backend::Bubblewrap, _) | (_, Nowhere) => false,
@@ -98,7 +108,7 @@ async fn try_everything(mut world: World) {
                 (_, OnLandlock | OnOldLandlock) => true,
             };
             if succeeded != expected {
-                surprises.push(format!("{backend:?}: {what}: succeeded is {succeeded}: {run:?}"));
+                surprises.push(format!("{backend:?}: {what}: succeeded is {succeeded}: {said}"));
             }
         }
     }
@@ -125,9 +135,21 @@ async fn agents_hold_no_authority_as_an_ordinary_user() {
     if let Some(world) = World::inherited() {
         return try_everything(world).await;
     }
-    let world = World::new();
-    let mut again = if is_root() { world.again_as_nobody() } else { world.again() };
-    assert_passes(again.env("BELLOWS_GITHUB_TOKEN", SECRET));
+    assert_passes(again_unprivileged(&World::new()).env("BELLOWS_GITHUB_TOKEN", SECRET));
+}
+
+fn again_unprivileged(world: &World) -> std::process::Command {
+    if is_root() { world.again_as_nobody() } else { world.again() }
+}
+
+#[tokio::test]
+async fn a_temporary_folder_goes_even_with_closed_folders_in_it() {
+    let Some(world) = World::inherited() else {
+        return assert_passes(&mut again_unprivileged(&World::new()));
+    };
+    let script = "cd $TMPDIR && mkdir -p a/b && touch a/b/file && chmod 500 a/b && chmod 0 a";
+    world.run(&world.sandbox(Backend::Bubblewrap).await, script).await.text();
+    assert_eq!(fs::read_dir(world.path("data/tmp")).unwrap().count(), 0);
 }
 
 #[tokio::test]

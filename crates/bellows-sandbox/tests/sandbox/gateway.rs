@@ -2,7 +2,7 @@
 
 use std::os::unix::net::SocketAddr;
 
-use bellows_sandbox::{Access, ModelAccess, Process, Sandbox};
+use bellows_sandbox::{Access, ModelAccess, Process, SERVICE_PORT, Sandbox};
 
 use crate::server::{self, read_until, reply};
 use crate::world::{ALL, Backend, CONFINED, LIMITS, World, assert_passes, finish};
@@ -87,10 +87,10 @@ async fn a_service_socket_appears_on_a_port_known_beforehand() {
     let socket = world.path("data/postgres.sock");
     server::on_unix_socket(SocketAddr::from_pathname(&socket), "database");
     for backend in ALL {
-        let access = Access { service: Some(socket.clone()), ..world.access() };
-        let mut prepared = world.sandbox(backend).await.prepare(access).await.unwrap();
-        prepared.set_env("URL", format!("127.0.0.1:{}", prepared.service_port().unwrap()));
-        let run = prepared.spawn(world.shell("curl -s $URL"), LIMITS).await.unwrap();
+        let mut access = Access { service: Some(socket.clone()), ..world.access() };
+        access.env.insert("URL".into(), format!("127.0.0.1:{SERVICE_PORT}"));
+        let sandbox = world.sandbox(backend).await;
+        let run = sandbox.spawn(world.shell("curl -s $URL"), access, LIMITS).await.unwrap();
         assert_eq!(finish(run).await.text(), "database", "{backend:?}");
     }
 }

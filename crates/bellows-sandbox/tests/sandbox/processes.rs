@@ -8,6 +8,7 @@ use std::thread;
 use std::time::Duration;
 
 use bellows_sandbox::{Command, Ending, Limits, Output};
+use futures_util::future::join_all;
 
 use crate::world::{ALL, Backend, CONFINED, LIMITS, World, expect_line, finish};
 
@@ -54,7 +55,7 @@ async fn a_stop_asks_first_and_then_kills() {
         let run = finish(run).await;
         assert_eq!((run.stdout, run.ending), (vec!["asked".into()], Ending::Signalled));
     };
-    futures_util::future::join_all(ALL.map(stop)).await;
+    join_all(ALL.map(stop)).await;
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
@@ -131,15 +132,37 @@ async fn each_limit_ends_the_run_and_is_named() {
         ("kill -9 $$", LIMITS, Ending::Signalled),
     ];
     let world = World::new();
-    for backend in ALL {
+    let reach_each = async |backend| {
         let sandbox = world.sandbox(backend).await;
         for (script, limits, ending) in cases {
-            let run =
-                finish(sandbox.spawn(world.shell(script), world.access(), limits).await.unwrap())
-                    .await;
+            let run = sandbox.spawn(world.shell(script), world.access(), limits).await;
+            let run = finish(run.unwrap()).await;
             assert_eq!(run.ending, ending, "{backend:?}: {script}");
             assert!(run.stdout.join("\n").len() <= 1000);
         }
+    };
+    join_all(ALL.map(reach_each)).await;
+}
+
+#[tokio::test]
+async fn a_run_waits_for_its_reader_and_loses_nothing() {
+    const BYTES: usize = 8 << 20;
+    let world = World::new();
+    let sandbox = world.sandbox(Backend::None).await;
+    let script = format!("yes $(seq 200) | head -c {BYTES}");
+    let printed = |lines: Vec<String>| lines.join("\n").len();
+    assert_eq!(printed(world.run(&sandbox, &script).await.stdout), BYTES);
+
+    // Unread, these cannot finish, and can still be ended.
+    let limits = Limits { wall: Duration::from_millis(300), ..LIMITS };
+    let mut stopped = world.start(&sandbox, &script).await;
+    let late = sandbox.spawn(world.shell(&script), world.access(), limits).await.unwrap();
+    tokio::time::sleep(limits.wall * 3 / 2).await;
+    stopped.stop().await;
+    for (run, ending) in [(stopped, Ending::Signalled), (late, Ending::TimedOut)] {
+        let run = finish(run).await;
+        assert_eq!(run.ending, ending);
+        assert!(printed(run.stdout) < BYTES);
     }
 }
 

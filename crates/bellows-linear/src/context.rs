@@ -36,7 +36,6 @@ pub struct IssueComment {
     pub author: String,
     pub is_full_member: bool,
     pub body: String,
-    pub at: Time,
 }
 
 #[derive(Deserialize)]
@@ -64,8 +63,7 @@ struct Remark {
 impl Remark {
     fn into_comment(self) -> Option<IssueComment> {
         let Member { name: author, full: is_full_member, .. } = self.user?.into();
-        let Self { id, body, created_at: at, .. } = self;
-        Some(IssueComment { id, author, is_full_member, body, at })
+        Some(IssueComment { id: self.id, author, is_full_member, body: self.body })
     }
 }
 
@@ -77,9 +75,10 @@ impl Client {
         let Some(Surroundings { parent, comments }) = found else {
             return Ok(IssueContext::default());
         };
-        let remarks = self.list_from(comments, queries::CONTEXT, by_id, "/issue/comments").await?;
-        let mut comments: Vec<_> = remarks.into_iter().filter_map(Remark::into_comment).collect();
-        comments.sort_by_key(|comment| comment.at);
+        let mut remarks =
+            self.list_from(comments, queries::CONTEXT, by_id, "/issue/comments").await?;
+        remarks.sort_by_key(|remark| remark.created_at);
+        let comments = remarks.into_iter().filter_map(Remark::into_comment).collect();
         let parent = parent.map(|parent| Parent {
             key: parent.identifier,
             title: parent.title,

@@ -143,19 +143,19 @@ mutation UpdateSession($id: String!, $input: AgentSessionUpdateInput!) {
 
 pub const VIEWER: &str = r#"
 query Viewer {
-  viewer { id name email admin }
+  viewer { name admin }
 }"#;
 
 pub const TEAMS: &str = r#"
 query Teams($after: String) {
-  teams(first: 100, after: $after) { nodes { id key name } pageInfo { hasNextPage endCursor } }
+  teams(first: 100, after: $after) { nodes { id key } pageInfo { hasNextPage endCursor } }
 }"#;
 
 pub const AUTOMATIONS: &str = r#"
 query Automations($id: String!, $after: String) {
   team(id: $id) {
     gitAutomationStates(first: 50, after: $after) {
-      nodes { event state { id name type } targetBranch { branchPattern } }
+      nodes { event state { id name type } }
       pageInfo { hasNextPage endCursor }
     }
   }
@@ -169,7 +169,7 @@ mutation CreateState($input: WorkflowStateCreateInput!) {
 pub const WEBHOOKS: &str = r#"
 query Webhooks($after: String) {
   webhooks(first: 50, after: $after) {
-    nodes { id url enabled allPublicTeams resourceTypes team { id key name } }
+    nodes { id url enabled resourceTypes team { id key } }
     pageInfo { hasNextPage endCursor }
   }
 }"#;

@@ -1,7 +1,5 @@
 //! Agent sessions, in which an app shows its work on an issue that it was given or mentioned on.
 
-use std::fmt;
-
 use bellows_core::outside::{Posted, ServiceError};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -26,25 +24,15 @@ impl AgentSession {
     }
 }
 
-impl fmt::Display for AgentSession {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
 /// A session's status follows its last activity.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Activity {
     /// Work goes on.
     Thought(String),
     /// A chosen option comes back as a prompt with that text. So may any other words.
-    Question {
-        body: String,
-        options: Vec<String>,
-    },
+    Question { body: String, options: Vec<String> },
     /// The work is done.
     Response(String),
-    Error(String),
 }
 
 impl Activity {
@@ -53,7 +41,6 @@ impl Activity {
             Self::Thought(body) => ("thought", body),
             Self::Question { body, .. } => ("elicitation", body),
             Self::Response(body) => ("response", body),
-            Self::Error(body) => ("error", body),
         };
         let mut input = json!({ "content": { "type": kind, "body": body } });
         if let Self::Question { options, .. } = self

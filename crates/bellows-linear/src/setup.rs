@@ -15,9 +15,7 @@ pub const WEBHOOK_RESOURCES: [&str; 2] = ["Issue", "Comment"];
 /// Whom the credential acts as.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 pub struct Viewer {
-    pub id: String,
     pub name: String,
-    pub email: String,
     /// Only an admin can read and create webhooks, and an app never is one.
     pub admin: bool,
 }
@@ -26,14 +24,12 @@ pub struct Viewer {
 pub struct TeamName {
     pub id: TeamId,
     pub key: String,
-    pub name: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Team {
     pub id: TeamId,
     pub key: String,
-    pub name: String,
     pub states: Vec<IssueState>,
     pub automations: Vec<Automation>,
 }
@@ -44,42 +40,30 @@ pub struct Automation {
     /// What happened to the pull request: `draft`, `start`, `review`, `mergeable` or `merge`.
     pub event: String,
     pub moves_to: IssueState,
-    /// The pattern of the base branches that it is limited to.
-    pub branch: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Webhook {
-    pub id: String,
+    id: String,
     pub url: Option<String>,
     /// Linear switches off a webhook that keeps failing.
     pub enabled: bool,
     /// `None` where it serves several teams.
     pub team: Option<TeamName>,
-    pub all_public_teams: bool,
     pub resource_types: Vec<String>,
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
 struct Rule {
     event: String,
     /// `None` for a rule that says to do nothing.
     state: Option<State>,
-    target_branch: Option<TargetBranch>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct TargetBranch {
-    branch_pattern: String,
 }
 
 impl Rule {
     fn into_automation(self) -> Option<Automation> {
-        let branch = self.target_branch.map(|target| target.branch_pattern);
-        Some(Automation { event: self.event, moves_to: self.state?.into(), branch })
+        Some(Automation { event: self.event, moves_to: self.state?.into() })
     }
 }
 
@@ -98,14 +82,14 @@ impl Client {
     /// `None` where the credential sees no team with this key, in any case.
     pub async fn team(&self, key: &str) -> Result<Option<Team>, ServiceError> {
         let found = self.teams().await?.into_iter().find(|team| team.key.eq_ignore_ascii_case(key));
-        let Some(TeamName { id, key, name }) = found else {
+        let Some(TeamName { id, key }) = found else {
             return Ok(None);
         };
         let states = self.states(&id).await?.into_iter().map(IssueState::from).collect();
         let rules =
             self.list(queries::AUTOMATIONS, json!({ "id": id }), "/team/gitAutomationStates");
         let automations = rules.await?.into_iter().filter_map(Rule::into_automation).collect();
-        Ok(Some(Team { id, key, name, states, automations }))
+        Ok(Some(Team { id, key, states, automations }))
     }
 
     /// A state that already has this name, in any case, is left as it is.

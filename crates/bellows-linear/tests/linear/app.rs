@@ -71,7 +71,6 @@ async fn each_activity_is_added_once_and_sets_the_sessions_status() {
         (Activity::Thought("Building".into()), "active"),
         (ask(&["approve", "cancel"]), "awaitingInput"),
         (ask(&[]), "awaitingInput"),
-        (Activity::Error("Failed".into()), "error"),
         (Activity::Response("Deployed".into()), "complete"),
     ] {
         let key = Uuid::new_v4();
@@ -87,7 +86,7 @@ async fn each_activity_is_added_once_and_sets_the_sessions_status() {
     }
     let stored = linear.snapshot().sessions.remove(0);
     assert_eq!(stored.links, ["https://bellows.example/new"]);
-    assert_eq!(stored.activities.len(), 5);
+    assert_eq!(stored.activities.len(), 4);
     assert_eq!(stored.activities[1].kind, ActivityKind::Elicitation);
     assert_eq!(stored.activities[1].options, ["approve", "cancel"]);
 }

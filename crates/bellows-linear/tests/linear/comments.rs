@@ -1,7 +1,6 @@
 use bellows_core::ids::CommentId;
 use bellows_core::outside::{Posted, ServiceError};
-use bellows_sim::linear::{API_KEY, Fault, OWNER, Role};
-use serde_json::json;
+use bellows_sim::linear::{Fault, OWNER, Role};
 use uuid::Uuid;
 
 use crate::world::{World, is_unavailable};
@@ -14,14 +13,6 @@ impl World {
     fn bodies(&self) -> Vec<String> {
         let comments = self.stored("ALD-1").comments;
         comments.into_iter().map(|comment| comment.body).collect()
-    }
-
-    async fn delete_comment(&self, id: Uuid) {
-        let query = format!(r#"mutation {{ commentDelete(id: "{id}") {{ success }} }}"#);
-        let request = reqwest::Client::new().post(self.linear.api_url());
-        let request = request.header("authorization", API_KEY).json(&json!({ "query": query }));
-        request.send().await.unwrap();
-        assert!(self.linear.read(|state| state.comment(id).is_none()));
     }
 }
 
@@ -42,7 +33,7 @@ async fn a_deleted_comment_comes_back_once() {
     let world = World::new().await;
     let id = Uuid::new_v4();
     world.put(id, "one", false).await.unwrap();
-    world.delete_comment(id).await;
+    world.linear.delete_comment(OWNER, id).unwrap();
     for exists in [true, true, false] {
         world.put(id, "two", exists).await.unwrap();
         assert_eq!(world.bodies(), ["two"]);
@@ -60,7 +51,7 @@ async fn a_reply_goes_under_its_parent_or_alone_if_that_was_deleted() {
     };
     world.put(parent, "status", false).await.unwrap();
     assert_eq!(reply().await, Some(parent));
-    world.delete_comment(parent).await;
+    world.linear.delete_comment(OWNER, parent).unwrap();
     assert_eq!(reply().await, None);
 }
 
@@ -87,6 +78,6 @@ async fn each_reaction_is_left_once_and_a_deleted_comment_needs_none() {
         world.client.react(&CommentId::new(id), emoji).await.unwrap();
     }
     assert_eq!(world.stored("ALD-1").comments[0].reactions.len(), 2);
-    world.delete_comment(id).await;
+    world.linear.delete_comment(OWNER, id).unwrap();
     assert_eq!(world.client.react(&CommentId::new(id), "confused").await, Ok(()));
 }

@@ -19,7 +19,7 @@ async fn a_team_comes_with_its_own_states_and_automations() {
     let found = client.team("ald").await.unwrap().unwrap();
     assert_eq!((&found.id, found.states.len()), (team, BOARD.len()));
     let moves_to = IssueState { name: "Deployed".into(), kind: StateKind::Completed };
-    assert_eq!(found.automations, [Automation { event: "merge".into(), moves_to, branch: None }]);
+    assert_eq!(found.automations, [Automation { event: "merge".into(), moves_to }]);
 }
 
 #[tokio::test]

@@ -1,101 +1,74 @@
-//! Relay paging.
+//! Relay paging, and filters.
 
 use serde::Deserialize;
 use serde_json::Value;
 use uuid::Uuid;
 
+use super::State;
 use super::error::{Error, Result};
 use super::graph::{Found, Node, leaf};
 use super::query::Field;
-use super::{Role, State};
 
 pub(super) const DEFAULT_PAGE: usize = 50;
 const LARGEST_PAGE: usize = 250;
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[serde(deny_unknown_fields)]
 struct Paging {
     first: Option<usize>,
-    last: Option<usize>,
     after: Option<Uuid>,
-    before: Option<Uuid>,
     filter: Option<Value>,
-    order_by: Option<Order>,
-    include_archived: Option<bool>,
-    include_disabled: Option<bool>,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "camelCase")]
-enum Order {
-    CreatedAt,
-    UpdatedAt,
-}
-
-impl Paging {
-    fn hides(&self, node: Node) -> bool {
-        let is_disabled = matches!(node, Node::User(user) if user.role == Role::Suspended);
-        (is_disabled && self.include_disabled != Some(true))
-            || (node.archived_at().is_some() && self.include_archived != Some(true))
-    }
 }
 
 impl State {
     /// The page of `nodes` that the field's arguments ask for. A node's cursor is its id.
-    pub(super) fn page<'a>(
-        &'a self,
-        kind: &str,
-        nodes: &[Node<'a>],
-        field: &Field,
-    ) -> Result<Found<'a>> {
-        let paging: Paging = field.arguments()?;
-        let size = paging.first.or(paging.last).unwrap_or(DEFAULT_PAGE);
+    pub(super) fn page<'a>(&self, nodes: &[Node<'a>], field: &Field) -> Result<Found<'a>> {
+        let Paging { first, after, filter } = field.arguments()?;
+        let size = first.unwrap_or(DEFAULT_PAGE);
         if size > LARGEST_PAGE {
             return Err(Error::Input(format!("first must not be greater than {LARGEST_PAGE}")));
         }
-        let mut nodes = nodes.to_vec();
-        nodes.sort_by_key(|node| {
-            node.times().map(|(created, updated)| match paging.order_by {
-                Some(Order::UpdatedAt) => updated,
-                Some(Order::CreatedAt) | None => created,
-            })
-        });
-        nodes.reverse();
-
-        // Cursors are found before filtering, since their nodes may have stopped matching.
-        let place = |cursor| {
-            let place = nodes.iter().position(|node| node.id() == Some(cursor));
-            place.ok_or_else(|| Error::Input("Invalid pagination cursor".into()))
+        // The cursor is found before filtering, since its node may have stopped matching.
+        let end = match after {
+            Some(_) => nodes.iter().position(|node| node.id() == after),
+            None => Some(nodes.len()),
         };
-        let start = paging.after.map(place).transpose()?.map_or(0, |place| place + 1);
-        let end = paging.before.map(place).transpose()?.unwrap_or(nodes.len());
+        let end = end.ok_or_else(|| Error::Input("Invalid pagination cursor".into()))?;
         let mut matching = Vec::new();
-        for node in nodes.get(start..end).unwrap_or_default() {
-            let passes = |filter| self.passes(&Found::Node(*node), filter);
-            if !paging.hides(*node) && paging.filter.as_ref().map_or(Ok(true), passes)? {
-                matching.push(*node);
+        for &node in nodes[..end].iter().rev() {
+            let is_archived = matches!(node, Node::Issue(issue) if issue.trashed_at.is_some());
+            let passes = |filter| self.passes(&Found::Node(node), filter);
+            if !is_archived && filter.as_ref().map_or(Ok(true), passes)? {
+                matching.push(node);
             }
         }
-
-        let backwards = paging.last.is_some();
-        let left_out = matching.len().saturating_sub(size);
-        let shown =
-            if backwards { &matching[left_out..] } else { &matching[..matching.len() - left_out] };
+        let has_more = matching.len() > size;
+        matching.truncate(size);
         let info = vec![
-            ("hasNextPage", leaf(paging.before.is_some() || (left_out > 0 && !backwards))),
-            ("hasPreviousPage", leaf(paging.after.is_some() || (left_out > 0 && backwards))),
-            ("startCursor", leaf(shown.first().and_then(|node| node.id()))),
-            ("endCursor", leaf(shown.last().and_then(|node| node.id()))),
+            ("hasNextPage", leaf(has_more)),
+            ("endCursor", leaf(matching.last().and_then(|node| node.id()))),
         ];
-        let edge = |node: &Node<'a>| {
-            let fields = vec![("node", Found::Node(*node)), ("cursor", leaf(node.id()))];
-            Found::Record(format!("{kind}Edge"), fields)
-        };
-        let fields = vec![
-            ("nodes", Found::List(shown.iter().copied().map(Found::Node).collect())),
-            ("edges", Found::List(shown.iter().map(edge).collect())),
-            ("pageInfo", Found::Record("PageInfo".into(), info)),
-        ];
-        Ok(Found::Record(format!("{kind}Connection"), fields))
+        Ok(Found::Record(vec![
+            ("nodes", Found::List(matching.into_iter().map(Found::Node).collect())),
+            ("pageInfo", Found::Record(info)),
+        ]))
+    }
+
+    /// A filter has the shape of the graph, with comparators at the leaves.
+    fn passes(&self, found: &Found, filter: &Value) -> Result<bool> {
+        let invalid = || Error::Invalid(format!("Invalid filter at {filter}"));
+        let mut passes = true;
+        for (name, wanted) in filter.as_object().ok_or_else(invalid)? {
+            passes &= match (found, name.as_str(), wanted) {
+                (Found::Node(node), ..) => {
+                    self.passes(&self.resolve(*node, &Field::named(name))?, wanted)?
+                }
+                (Found::Leaf(Value::String(text)), "eqIgnoreCase", Value::String(wanted)) => {
+                    text.to_lowercase() == wanted.to_lowercase()
+                }
+                _ => return Err(invalid()),
+            };
+        }
+        Ok(passes)
     }
 }

@@ -12,15 +12,8 @@ impl State {
         if !operation.is_mutation {
             return self.select(&Found::Node(Node::Query), &operation.fields);
         }
-        // Linear checks an operation before it writes. Here a field is found wanting only once
-        // it is reached, so the writes are undone.
-        let before = self.clone();
-        let mutate = |field: &Field| Ok((field.key.clone(), self.mutate(field)?));
-        let result = operation.fields.iter().map(mutate).collect();
-        if let Err(Error::Invalid(_)) = result {
-            *self = before;
-        }
-        result
+        let mutate = |field: &Field| Ok((field.name.clone(), self.mutate(field)?));
+        operation.fields.iter().map(mutate).collect()
     }
 
     pub(super) fn project(&self, found: &Found, field: &Field) -> Result<Value> {
@@ -34,10 +27,8 @@ impl State {
                 Err(Error::Invalid(format!("Field \"{name}\" must have a selection of subfields.")))
             }
             Found::List(items) => items.iter().map(|item| self.project(item, field)).collect(),
-            Found::Connection(kind, nodes) => {
-                self.select(&self.page(kind, nodes, field)?, &field.fields)
-            }
-            Found::Node(_) | Found::Record(..) => self.select(found, &field.fields),
+            Found::Connection(nodes) => self.select(&self.page(nodes, field)?, &field.fields),
+            Found::Node(_) | Found::Record(_) => self.select(found, &field.fields),
         }
     }
 
@@ -45,19 +36,18 @@ impl State {
         let entry = |field: &Field| {
             let value = match object {
                 Found::Node(node) => self.project(&self.resolve(*node, field)?, field)?,
-                Found::Record(kind, _) if field.name == "__typename" => kind.as_str().into(),
-                Found::Record(kind, entries) => {
+                Found::Record(entries) => {
                     let entry = entries.iter().find(|(name, _)| *name == field.name);
-                    self.project(&entry.ok_or_else(|| unknown_field(kind, field))?.1, field)?
+                    self.project(&entry.ok_or_else(|| unknown_field(field))?.1, field)?
                 }
                 _ => return Err(Error::Internal),
             };
-            Ok((field.key.clone(), value))
+            Ok((field.name.clone(), value))
         };
         fields.iter().map(entry).collect()
     }
 }
 
-pub(super) fn unknown_field(kind: &str, field: &Field) -> Error {
-    Error::Invalid(format!("Cannot query field \"{}\" on type \"{kind}\".", field.name))
+pub(super) fn unknown_field(field: &Field) -> Error {
+    Error::Invalid(format!("Cannot query field \"{}\".", field.name))
 }

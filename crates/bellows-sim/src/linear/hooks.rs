@@ -33,14 +33,9 @@ impl State {
         old: Option<&Comment>,
     ) -> Result<()> {
         let old = old.map(|old| self.comment_data(old)).transpose()?;
-        self.announce(
-            "Comment",
-            action,
-            user,
-            self.comment_url(comment)?,
-            self.comment_data(comment)?,
-            old,
-        )
+        let issue = self.issue_url(self.issue_by_id(comment.issue)?);
+        let url = format!("{issue}#comment-{:08x}", comment.id.as_fields().0);
+        self.announce("Comment", action, user, url, self.comment_data(comment)?, old)
     }
 
     fn announce(
@@ -74,7 +69,7 @@ impl State {
     /// The named scalar fields of a node.
     pub(super) fn scalars(&self, node: Node, names: &str) -> Result<Value> {
         let entry = |name: &str| {
-            let field = Field { name: name.to_owned(), ..Field::default() };
+            let field = Field::named(name);
             match self.resolve(node, &field)? {
                 Found::Leaf(value) => Ok((field.name, value)),
                 _ => Err(Error::Internal),

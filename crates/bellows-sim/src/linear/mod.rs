@@ -2,12 +2,13 @@
 //!
 //! API calls and people go through the same rules and cause the same webhooks. As on Linear,
 //! connections list the newest first.
+//!
+//! It knows the part of GraphQL, and of the schema, that Bellows sends, and refuses the rest.
 
 mod access;
 mod connection;
 mod error;
 mod execute;
-mod filter;
 mod graph;
 mod hooks;
 mod markdown;

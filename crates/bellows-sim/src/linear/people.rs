@@ -5,9 +5,9 @@ use uuid::Uuid;
 
 use super::Linear;
 use super::state::*;
-use super::writes::{CommentInput, IssueEdit, IssueInput, RelationInput};
+use super::writes::{CommentInput, IssueInput, RelationInput, description};
 
-/// An issue to create. Labels and projects are created when first named.
+/// An issue to create.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct NewIssue<'a> {
     /// The team's key.
@@ -38,16 +38,8 @@ impl Linear {
         })
     }
 
-    fn edit(
-        &self,
-        user: &str,
-        issue: &str,
-        edit: impl FnOnce(&mut State) -> Result<IssueEdit>,
-    ) -> Result<()> {
-        self.act(user, |state| {
-            let edit = edit(state)?;
-            Ok(state.update_issue(user, issue, edit)?)
-        })
+    fn edit(&self, user: &str, issue: &str, edit: impl FnOnce(&mut Issue)) -> Result<()> {
+        self.act(user, |state| Ok(state.update_issue(user, issue, edit)?))
     }
 
     /// Adds a user or changes their role, and returns their id.
@@ -62,12 +54,11 @@ impl Linear {
 
     /// Creates a team with states of its own, such as [`BOARD`], and returns its id.
     pub fn create_team(&self, key: &str, states: &[(&str, StateKind)]) -> Result<Uuid> {
-        let states = states.iter().enumerate().map(|(position, &(name, kind))| WorkflowState {
+        let states = states.iter().map(|&(name, kind)| WorkflowState {
             id: Uuid::new_v4(),
             team: key.to_owned(),
             name: name.to_owned(),
             kind,
-            position,
         });
         let id = Uuid::new_v4();
         self.change(|state| {
@@ -90,13 +81,16 @@ impl Linear {
                 team_id: state.find_team(new.team)?.id.to_string(),
                 title: new.title.to_owned(),
                 description: Some(new.description.to_owned()),
-                priority: Some(new.priority),
                 state_id: first.map(|state| state.id),
-                label_ids: Some(new.labels.iter().map(|name| state.label_id(name)).collect()),
-                project_id: new.project.map(|name| state.project_id(name)),
-                parent_id: new.parent.map(str::to_owned),
             };
-            let id = state.create_issue(user, input)?;
+            let parent = new.parent.map(|key| state.find_issue(key).map(|it| it.id)).transpose()?;
+            let id = state.create_issue(user, input, |issue| {
+                issue.priority = new.priority;
+                issue.labels = new.labels.iter().copied().map(label).collect();
+                issue.project =
+                    new.project.map(|name| Project { id: Uuid::new_v4(), name: name.to_owned() });
+                issue.parent = parent;
+            })?;
             Ok(state.issue_by_id(id)?.clone())
         })
     }
@@ -108,20 +102,18 @@ impl Linear {
 
     /// The issue gets a new identifier, and the new team's state of the same name.
     pub fn move_to_team(&self, user: &str, issue: &str, team: &str) -> Result<()> {
-        let team_id = Some(team.to_owned());
-        self.edit(user, issue, |_| Ok(IssueEdit { team_id, ..IssueEdit::default() }))
+        self.act(user, |state| {
+            let namesake = state.state_named(team, &state.find_issue(issue)?.state.name)?.clone();
+            Ok(state.update_issue(user, issue, |issue| issue.state = namesake)?)
+        })
     }
 
     pub fn edit_description(&self, user: &str, issue: &str, text: &str) -> Result<()> {
-        let description = Some(text.to_owned());
-        self.edit(user, issue, |_| Ok(IssueEdit { description, ..IssueEdit::default() }))
+        self.edit(user, issue, |issue| issue.description = description(text))
     }
 
-    pub fn add_label(&self, user: &str, issue: &str, label: &str) -> Result<()> {
-        self.edit(user, issue, |state| {
-            let added_label_ids = Some(vec![state.label_id(label)]);
-            Ok(IssueEdit { added_label_ids, ..IssueEdit::default() })
-        })
+    pub fn add_label(&self, user: &str, issue: &str, name: &str) -> Result<()> {
+        self.edit(user, issue, |issue| issue.labels.push(label(name)))
     }
 
     /// Records that `blocker` blocks `blocked`. No webhook tells of it.
@@ -132,8 +124,7 @@ impl Linear {
             related_issue_id: blocked.to_owned(),
             r#type: RelationKind::Blocks,
         };
-        self.change(|state| state.relate(input))?;
-        Ok(())
+        Ok(self.change(|state| state.relate(input))?)
     }
 
     /// Moves an issue to the trash, where it can still be read by its id.
@@ -151,50 +142,28 @@ impl Linear {
         self.act(user, |state| Ok(state.create_comment(user, input)?))
     }
 
-    /// Answers in a comment's thread, and returns the reply's id.
-    pub fn reply(&self, user: &str, parent: Uuid, body: &str) -> Result<Uuid> {
-        self.act(user, |state| {
-            let input = CommentInput {
-                issue_id: state.find_comment(parent)?.issue.to_string(),
-                parent_id: Some(parent),
-                body: body.to_owned(),
-                ..CommentInput::default()
-            };
-            Ok(state.create_comment(user, input)?)
-        })
+    pub fn edit_comment(&self, user: &str, id: Uuid, body: &str) -> Result<()> {
+        self.act(user, |state| Ok(state.update_comment(user, id, body)?))
     }
 
-    pub fn edit_comment(&self, user: &str, id: Uuid, body: &str) -> Result<()> {
-        self.act(user, |state| Ok(state.update_comment(user, id, body, true)?))
+    /// Its replies go with it.
+    pub fn delete_comment(&self, user: &str, id: Uuid) -> Result<()> {
+        self.act(user, |state| Ok(state.delete_comment(user, id)?))
     }
 }
 
 impl State {
     pub(super) fn move_issue(&mut self, user: &str, issue: &str, to: &str) -> Result<()> {
-        let state_id = Some(self.state_named(&self.find_issue(issue)?.state.team, to)?.id);
-        Ok(self.update_issue(user, issue, IssueEdit { state_id, ..IssueEdit::default() })?)
+        let state = self.state_named(&self.find_issue(issue)?.state.team, to)?.id;
+        Ok(self.set_state(user, issue, state)?)
     }
 
     pub(super) fn state_named(&self, team: &str, name: &str) -> Result<&WorkflowState> {
         let state = self.find_team(team)?.states.iter().find(|state| state.name == name);
         state.with_context(|| format!("team {team} has no state {name}"))
     }
+}
 
-    fn label_id(&mut self, name: &str) -> Uuid {
-        let known = self.labels.iter().find(|label| label.name == name);
-        known.map(|label| label.id).unwrap_or_else(|| {
-            let id = Uuid::new_v4();
-            self.labels.push(Label { id, name: name.to_owned() });
-            id
-        })
-    }
-
-    fn project_id(&mut self, name: &str) -> Uuid {
-        let known = self.projects.iter().find(|project| project.name == name);
-        known.map(|project| project.id).unwrap_or_else(|| {
-            let id = Uuid::new_v4();
-            self.projects.push(Project { id, name: name.to_owned() });
-            id
-        })
-    }
+fn label(name: &str) -> Label {
+    Label { id: Uuid::new_v4(), name: name.to_owned() }
 }

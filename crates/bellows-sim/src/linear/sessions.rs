@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use super::error::{Error, Result};
 use super::graph::{Node, stamp};
-use super::writes::{CommentInput, IssueEdit, new_id, require};
+use super::writes::{CommentInput, new_id, require};
 use super::{APP, CLIENT_ID, Comment, Linear, State};
 use crate::stand_in::Event;
 
@@ -41,7 +41,6 @@ pub enum ActivityKind {
     Thought,
     Elicitation,
     Response,
-    Error,
 }
 
 impl Session {
@@ -51,7 +50,6 @@ impl Session {
             Some(ActivityKind::Prompt | ActivityKind::Thought) => "active",
             Some(ActivityKind::Elicitation) => "awaitingInput",
             Some(ActivityKind::Response) => "complete",
-            Some(ActivityKind::Error) => "error",
         }
     }
 }
@@ -101,7 +99,7 @@ impl Linear {
     /// Gives an issue to the app, and returns the new session's id.
     pub fn delegate(&self, user: &str, issue: &str) -> anyhow::Result<Uuid> {
         self.act(user, |state| {
-            state.update_issue(user, issue, IssueEdit::default())?;
+            state.update_issue(user, issue, |_| {})?;
             let (issue, now) = (state.find_issue(issue)?.id, state.tick());
             let notice = Comment {
                 id: Uuid::new_v4(),

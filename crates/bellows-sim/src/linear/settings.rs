@@ -64,7 +64,7 @@ impl Linear {
 }
 
 impl State {
-    pub(super) fn create_state(&mut self, input: StateInput) -> Result<WorkflowState> {
+    pub(super) fn create_state(&mut self, input: StateInput) -> Result<()> {
         let team = self.teams.iter_mut().find(|team| team.id == input.team_id);
         let team = team.ok_or(Error::NotFound("Team"))?;
         let is_color = input.color.strip_prefix('#').and_then(|digits| hex::decode(digits).ok());
@@ -72,23 +72,17 @@ impl State {
         require(input.r#type != StateKind::Triage, "A triage state cannot be created.")?;
         let is_taken = team.states.iter().any(|state| state.name == input.name);
         require(!is_taken, "A workflow state with this name already exists.")?;
-        let state = WorkflowState {
+        team.states.push(WorkflowState {
             id: Uuid::new_v4(),
             team: team.key.clone(),
             name: input.name,
             kind: input.r#type,
-            position: team.states.len(),
-        };
-        team.states.push(state.clone());
-        Ok(state)
+        });
+        Ok(())
     }
 
     /// Creates a webhook, or changes the one with this `id`.
-    pub(super) fn save_webhook(
-        &mut self,
-        id: Option<Uuid>,
-        input: WebhookInput,
-    ) -> Result<Webhook> {
+    pub(super) fn save_webhook(&mut self, id: Option<Uuid>, input: WebhookInput) -> Result<()> {
         self.require_admin()?;
         let team = match (id, input.team_id) {
             (None, Some(team)) => &self.find_team(&team)?.key,
@@ -111,8 +105,8 @@ impl State {
             resource_types: input.resource_types,
         };
         self.webhooks.retain(|earlier| earlier.id != hook.id);
-        self.webhooks.push(hook.clone());
-        Ok(hook)
+        self.webhooks.push(hook);
+        Ok(())
     }
 
     pub(super) fn require_admin(&self) -> Result<()> {

@@ -15,8 +15,6 @@ use crate::stand_in::Event;
 pub struct State {
     pub users: Vec<User>,
     pub teams: Vec<Team>,
-    pub labels: Vec<Label>,
-    pub projects: Vec<Project>,
     pub issues: Vec<Issue>,
     pub relations: Vec<Relation>,
     pub sessions: Vec<Session>,
@@ -66,7 +64,6 @@ pub struct WorkflowState {
     pub team: String,
     pub name: String,
     pub kind: StateKind,
-    pub position: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -92,7 +89,6 @@ pub const BOARD: &[(&str, StateKind)] = &[
     ("Canceled", StateKind::Canceled),
 ];
 
-/// Labels belong to the whole workspace.
 #[derive(Clone, Debug)]
 pub struct Label {
     pub id: Uuid,
@@ -141,7 +137,6 @@ impl Issue {
 
 #[derive(Clone, Debug)]
 pub struct Move {
-    pub id: Uuid,
     pub by: String,
     pub from: WorkflowState,
     pub to: WorkflowState,
@@ -171,15 +166,11 @@ pub struct Reaction {
 
 #[derive(Clone, Debug)]
 pub struct Attachment {
-    pub id: Uuid,
-    pub issue: Uuid,
     pub url: String,
     pub title: String,
-    pub subtitle: Option<String>,
-    pub metadata: serde_json::Map<String, serde_json::Value>,
 }
 
-/// Reads as: `issue` blocks (or duplicates, and so on) `related`.
+/// Reads as: `issue` blocks, or is related to, `related`.
 #[derive(Clone, Debug)]
 pub struct Relation {
     pub id: Uuid,
@@ -192,9 +183,7 @@ pub struct Relation {
 #[serde(rename_all = "snake_case")]
 pub enum RelationKind {
     Blocks,
-    Duplicate,
     Related,
-    Similar,
 }
 
 impl State {
@@ -203,8 +192,6 @@ impl State {
         Self {
             users: vec![owner],
             teams: Vec::new(),
-            labels: Vec::new(),
-            projects: Vec::new(),
             issues: Vec::new(),
             relations: Vec::new(),
             sessions: Vec::new(),
@@ -231,7 +218,7 @@ impl State {
         })
     }
 
-    pub fn user(&self, name: &str) -> Option<&User> {
+    pub(super) fn user(&self, name: &str) -> Option<&User> {
         self.users.iter().find(|user| user.name == name)
     }
 
@@ -247,14 +234,6 @@ impl State {
 
     pub(super) fn comments(&self) -> impl Iterator<Item = &Comment> {
         self.issues.iter().flat_map(|issue| &issue.comments)
-    }
-
-    pub(super) fn attachments(&self) -> impl Iterator<Item = &Attachment> {
-        self.issues.iter().flat_map(|issue| &issue.attachments)
-    }
-
-    pub(super) fn states(&self) -> impl Iterator<Item = &WorkflowState> {
-        self.teams.iter().flat_map(|team| &team.states)
     }
 
     pub(super) fn find_issue(&self, id: &str) -> Result<&Issue> {

@@ -1,40 +1,20 @@
 //! Changes to the workspace, and the rules that they obey.
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
 use uuid::{Uuid, Variant, Version};
 
 use super::error::{Error, Result};
 use super::markdown::saved;
 use super::state::*;
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct IssueInput {
     pub id: Option<String>,
     pub team_id: String,
     pub title: String,
     pub description: Option<String>,
-    pub priority: Option<u8>,
     pub state_id: Option<Uuid>,
-    pub label_ids: Option<Vec<Uuid>>,
-    pub project_id: Option<Uuid>,
-    pub parent_id: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub(super) struct IssueEdit {
-    pub team_id: Option<String>,
-    pub title: Option<String>,
-    pub description: Option<String>,
-    pub priority: Option<u8>,
-    pub state_id: Option<Uuid>,
-    pub label_ids: Option<Vec<Uuid>>,
-    pub added_label_ids: Option<Vec<Uuid>>,
-    pub removed_label_ids: Option<Vec<Uuid>>,
-    pub project_id: Option<Uuid>,
-    pub parent_id: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -44,21 +24,14 @@ pub(super) struct CommentInput {
     pub issue_id: String,
     pub parent_id: Option<Uuid>,
     pub body: String,
-    #[serde(rename = "doNotSubscribeToIssue")]
-    pub _quiet: Option<bool>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct AttachmentInput {
-    id: Option<String>,
     issue_id: String,
     url: String,
     title: String,
-    subtitle: Option<String>,
-    metadata: Option<Map<String, Value>>,
-    #[serde(rename = "iconUrl")]
-    _icon: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -103,26 +76,41 @@ pub(super) fn require(holds: bool, otherwise: &str) -> Result<()> {
     holds.then_some(()).ok_or_else(|| Error::Input(otherwise.to_owned()))
 }
 
+/// An issue's text as Linear keeps it.
+pub(super) fn description(text: &str) -> Option<String> {
+    Some(saved(text)).filter(|text| !text.is_empty())
+}
+
 impl State {
-    pub(super) fn create_issue(&mut self, user: &str, input: IssueInput) -> Result<Uuid> {
+    /// `fill` sets what only people give a new issue.
+    pub(super) fn create_issue(
+        &mut self,
+        user: &str,
+        input: IssueInput,
+        fill: impl FnOnce(&mut Issue),
+    ) -> Result<Uuid> {
         let id = new_id("Issue", input.id, self.issues.iter().map(|issue| issue.id))?;
         // Unlike `team(id:)`, inputs take no key in place of the UUID.
-        require(
-            input.team_id.parse::<Uuid>().is_ok(),
-            "Argument Validation Error: teamId must be a UUID",
-        )?;
+        let is_uuid = input.team_id.parse::<Uuid>().is_ok();
+        require(is_uuid, "Argument Validation Error: teamId must be a UUID")?;
+        let title_length = input.title.trim().chars().count();
+        require((1..=255).contains(&title_length), "title must have 1 to 255 characters")?;
+        let team = self.find_team(&input.team_id)?;
+        let state = match input.state_id {
+            Some(id) => self.state_of_team(&team.key, id)?,
+            None => team.states.first().cloned().ok_or(Error::NotFound("WorkflowState"))?,
+        };
         let now = self.tick();
-        let first_state = self.find_team(&input.team_id)?.states.first();
         let mut issue = Issue {
             id,
             identifier: String::new(),
             previous_identifiers: Vec::new(),
             number: 0,
             creator: user.to_owned(),
-            title: String::new(),
-            description: None,
+            title: input.title,
+            description: input.description.as_deref().and_then(description),
             priority: 0,
-            state: first_state.ok_or(Error::NotFound("WorkflowState"))?.clone(),
+            state,
             history: Vec::new(),
             labels: Vec::new(),
             project: None,
@@ -133,27 +121,34 @@ impl State {
             updated_at: now,
             trashed_at: None,
         };
-        let edit = IssueEdit {
-            title: Some(input.title),
-            description: input.description,
-            priority: input.priority,
-            state_id: input.state_id,
-            label_ids: input.label_ids,
-            project_id: input.project_id,
-            parent_id: input.parent_id,
-            ..IssueEdit::default()
-        };
-        self.apply(&mut issue, edit)?;
+        fill(&mut issue);
         self.number(&mut issue);
         self.issues.push(issue.clone());
         self.announce_issue(user, "create", &issue, None)?;
         Ok(id)
     }
 
-    pub(super) fn update_issue(&mut self, user: &str, id: &str, edit: IssueEdit) -> Result<()> {
+    pub(super) fn set_state(&mut self, user: &str, id: &str, state: Uuid) -> Result<()> {
+        let state = self.state_of_team(&self.find_issue(id)?.state.team, state)?;
+        self.update_issue(user, id, |issue| issue.state = state)
+    }
+
+    fn state_of_team(&self, team: &str, id: Uuid) -> Result<WorkflowState> {
+        let mut states = self.teams.iter().flat_map(|team| &team.states);
+        let state = states.find(|state| state.id == id).ok_or(Error::NotFound("WorkflowState"))?;
+        require(state.team == team, "Discrepancy between issue team and state, cycle or project.")?;
+        Ok(state.clone())
+    }
+
+    pub(super) fn update_issue(
+        &mut self,
+        user: &str,
+        id: &str,
+        edit: impl FnOnce(&mut Issue),
+    ) -> Result<()> {
         let old = self.find_issue(id)?.clone();
         let mut issue = old.clone();
-        self.apply(&mut issue, edit)?;
+        edit(&mut issue);
         issue.updated_at = self.tick();
         if issue.state.team != old.state.team {
             issue.previous_identifiers.push(old.identifier.clone());
@@ -161,7 +156,6 @@ impl State {
         }
         if issue.state.id != old.state.id {
             issue.history.push(Move {
-                id: Uuid::new_v4(),
                 by: user.to_owned(),
                 from: old.state.clone(),
                 to: issue.state.clone(),
@@ -187,56 +181,6 @@ impl State {
             issue.number = team.last_number;
             issue.identifier = format!("{}-{}", team.key, issue.number);
         }
-    }
-
-    fn apply(&self, issue: &mut Issue, edit: IssueEdit) -> Result<()> {
-        if let Some(team) = edit.team_id {
-            let states = &self.find_team(&team)?.states;
-            let namesake = states.iter().find(|state| state.name == issue.state.name);
-            issue.state =
-                namesake.or(states.first()).ok_or(Error::NotFound("WorkflowState"))?.clone();
-        }
-        if let Some(id) = edit.state_id {
-            let state = self
-                .states()
-                .find(|state| state.id == id)
-                .ok_or(Error::NotFound("WorkflowState"))?;
-            require(
-                state.team == issue.state.team,
-                "Discrepancy between issue team and state, cycle or project.",
-            )?;
-            issue.state = state.clone();
-        }
-        if let Some(title) = edit.title {
-            require(
-                (1..=255).contains(&title.trim().chars().count()),
-                "title must have 1 to 255 characters",
-            )?;
-            issue.title = title;
-        }
-        if let Some(description) = edit.description {
-            issue.description = Some(saved(&description)).filter(|text| !text.is_empty());
-        }
-        if let Some(priority) = edit.priority {
-            require(priority <= 4, "priority must not be greater than 4")?;
-            issue.priority = priority;
-        }
-        if let Some(id) = edit.project_id {
-            let project = self.projects.iter().find(|project| project.id == id);
-            issue.project = Some(project.ok_or(Error::NotFound("Project"))?.clone());
-        }
-        if let Some(parent) = edit.parent_id {
-            issue.parent = Some(self.find_issue(&parent)?.id);
-        }
-
-        let mut ids =
-            edit.label_ids.unwrap_or_else(|| issue.labels.iter().map(|label| label.id).collect());
-        ids.extend(edit.added_label_ids.unwrap_or_default());
-        ids.retain(|id| !edit.removed_label_ids.iter().flatten().any(|removed| removed == id));
-        issue.labels =
-            self.labels.iter().filter(|label| ids.contains(&label.id)).cloned().collect();
-        let exists = |id: &Uuid| issue.labels.iter().any(|label| label.id == *id);
-        ids.iter().all(exists).then_some(()).ok_or(Error::NotFound("IssueLabel"))
     }
 
     pub(super) fn create_comment(&mut self, user: &str, input: CommentInput) -> Result<Uuid> {
@@ -267,22 +211,12 @@ impl State {
         Ok(id)
     }
 
-    pub(super) fn update_comment(
-        &mut self,
-        user: &str,
-        id: Uuid,
-        body: &str,
-        mark_edited: bool,
-    ) -> Result<()> {
+    pub(super) fn update_comment(&mut self, user: &str, id: Uuid, body: &str) -> Result<()> {
         let old = self.find_comment(id)?.clone();
         require(old.author == user, "Only its author can edit a comment.")?;
         let now = self.tick();
-        let comment = Comment {
-            body: saved(body),
-            updated_at: now,
-            edited_at: if mark_edited { Some(now) } else { old.edited_at },
-            ..old.clone()
-        };
+        let comment =
+            Comment { body: saved(body), updated_at: now, edited_at: Some(now), ..old.clone() };
         *self.comment_mut(id)? = comment.clone();
         self.announce_comment(user, "update", &comment, Some(&old))
     }
@@ -295,47 +229,32 @@ impl State {
     }
 
     /// An issue has one attachment for each URL, so a repeat updates the first.
-    pub(super) fn attach(&mut self, input: AttachmentInput) -> Result<Attachment> {
-        let issue = self.find_issue(&input.issue_id)?;
-        require(url::Url::parse(&input.url).is_ok(), "url must be a URL address")?;
-        let id = match issue.attachments.iter().find(|earlier| earlier.url == input.url) {
-            Some(earlier) => earlier.id,
-            None => new_id("Attachment", input.id, self.attachments().map(|other| other.id))?,
-        };
-        let attachment = Attachment {
-            id,
-            issue: issue.id,
-            url: input.url,
-            title: input.title,
-            subtitle: input.subtitle,
-            metadata: input.metadata.unwrap_or_default(),
-        };
-        let attachments = &mut self.issue_mut(attachment.issue)?.attachments;
-        attachments.retain(|earlier| earlier.id != id);
-        attachments.push(attachment.clone());
-        Ok(attachment)
+    pub(super) fn attach(&mut self, input: AttachmentInput) -> Result<()> {
+        let AttachmentInput { issue_id, url, title } = input;
+        let issue = self.find_issue(&issue_id)?.id;
+        require(url::Url::parse(&url).is_ok(), "url must be a URL address")?;
+        let attachments = &mut self.issue_mut(issue)?.attachments;
+        attachments.retain(|earlier| earlier.url != url);
+        attachments.push(Attachment { url, title });
+        Ok(())
     }
 
-    pub(super) fn react(&mut self, user: &str, input: ReactionInput) -> Result<Reaction> {
+    pub(super) fn react(&mut self, user: &str, input: ReactionInput) -> Result<()> {
         let taken =
             self.comments().flat_map(|comment| &comment.reactions).map(|reaction| reaction.id);
         let id = new_id("Reaction", input.id, taken)?;
         let now = self.tick();
         let comment = self.comment_mut(input.comment_id)?;
-        if let Some(same) =
-            comment.reactions.iter().find(|r| r.user == user && r.emoji == input.emoji)
-        {
-            return Ok(same.clone());
+        if !comment.reactions.iter().any(|it| it.user == user && it.emoji == input.emoji) {
+            comment.reactions.push(Reaction { id, user: user.to_owned(), emoji: input.emoji });
+            // So `updatedAt` does not tell whether a comment was edited; `editedAt` does.
+            comment.updated_at = now;
         }
-        let reaction = Reaction { id, user: user.to_owned(), emoji: input.emoji };
-        comment.reactions.push(reaction.clone());
-        // So `updatedAt` does not tell whether a comment was edited; `editedAt` does.
-        comment.updated_at = now;
-        Ok(reaction)
+        Ok(())
     }
 
     /// Relations have no webhook.
-    pub(super) fn relate(&mut self, input: RelationInput) -> Result<Relation> {
+    pub(super) fn relate(&mut self, input: RelationInput) -> Result<()> {
         let relation = Relation {
             id: new_id("IssueRelation", input.id, self.relations.iter().map(|other| other.id))?,
             kind: input.r#type,
@@ -343,7 +262,7 @@ impl State {
             related: self.find_issue(&input.related_issue_id)?.id,
         };
         require(relation.issue != relation.related, "An issue cannot be related to itself.")?;
-        self.relations.push(relation.clone());
-        Ok(relation)
+        self.relations.push(relation);
+        Ok(())
     }
 }

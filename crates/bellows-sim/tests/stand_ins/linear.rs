@@ -7,8 +7,8 @@ use uuid::Uuid;
 
 use crate::support::{ask, client, data, each, graphql, send, workspace};
 
-const COMMENT: &str = "mutation($input: CommentCreateInput!) { commentCreate(input: $input) { success comment { id body parent { id } } } }";
-const MOVE: &str = "mutation($state: String!) { issueUpdate(id: \"ALD-1\", input: { stateId: $state }) { issue { state { name } } } }";
+const COMMENT: &str = "mutation($input: CommentCreateInput!) { commentCreate(input: $input) { success comment { id body parentId } } }";
+const MOVE: &str = "mutation($state: String!) { issueUpdate(id: \"ALD-1\", input: { stateId: $state }) { success } }";
 
 async fn refusal(linear: &Linear, query: &str, variables: Value) -> (u16, String) {
     let (status, reply) = ask(linear, query, variables).await;
@@ -20,8 +20,7 @@ async fn the_key_is_sent_without_bearer() {
     let (linear, _) = workspace().await;
     let request = client().post(linear.api_url()).json(&json!({ "query": "{ viewer { id } }" }));
     assert_eq!(send(request.bearer_auth(API_KEY)).await.0, 401);
-    let reply =
-        data(&linear, "{ viewer { name admin isMe organization { urlKey } } }", json!({})).await;
+    let reply = data(&linear, "{ viewer { name } }", json!({})).await;
     assert_eq!(reply["viewer"]["name"], OWNER);
 }
 
@@ -40,47 +39,36 @@ async fn a_reply_holds_exactly_what_was_selected() {
     };
     linear.create_issue(OWNER, new).unwrap();
     linear.block("ALD-1", "ALD-2").unwrap();
-    let query = "query Read($id: String!, $size: Int = 5, $more: Boolean!) {
-        it: issue(id: $id) {
-            ...Basics url @include(if: $more) state { type } project { name } parent { id }
-            labels(first: $size) { edges { node { name } } }
+    let query = "query Read($id: String!, $size: Int) {
+        issue(id: $id) {
+            priority trashed state { name type } project { name } parent { id }
+            labels(first: $size) { nodes { name } }
             inverseRelations { nodes { type issue { identifier } } }
-        } }
-        fragment Basics on Issue { __typename priority trashed ... on Issue { state { name } } }";
-    let expected = json!({ "it": {
-        "__typename": "Issue", "priority": 1, "trashed": null, "state": { "name": "Detailed", "type": "unstarted" },
-        "project": { "name": "Launch" }, "parent": { "id": first.id }, "labels": { "edges": [{ "node": { "name": "billing" } }] },
+        } }";
+    let expected = json!({ "issue": {
+        "priority": 1, "trashed": null, "state": { "name": "Detailed", "type": "unstarted" },
+        "project": { "name": "Launch" }, "parent": { "id": first.id },
+        "labels": { "nodes": [{ "name": "billing" }] },
         "inverseRelations": { "nodes": [{ "type": "blocks", "issue": { "identifier": "ALD-1" } }] },
     } });
-    assert_eq!(data(&linear, query, json!({ "id": "ALD-2", "more": false })).await, expected);
+    assert_eq!(data(&linear, query, json!({ "id": "ALD-2" })).await, expected);
 }
 
 #[tokio::test]
-async fn every_field_has_the_type_that_the_schema_gives_it() {
+async fn the_fields_that_only_webhooks_carry_have_the_schemas_types() {
     let (linear, _) = workspace().await;
-    linear.move_issue(OWNER, "ALD-1", "Detailed").unwrap();
     linear.add_label(OWNER, "ALD-1", "bug").unwrap();
-    let comment = linear.comment(OWNER, "ALD-1", "Question").unwrap();
-    linear.reply(OWNER, comment, "Answer").unwrap();
-    let query = "query($comment: String!) {
-        issue(id: \"ALD-1\") {
-            id identifier previousIdentifiers number title description url branchName priorityLabel labelIds
-            createdAt updatedAt archivedAt assignee { id } children { nodes { id } } relations { nodes { id } }
-            creator { id name displayName email url active admin guest app owner }
-            labels { nodes { id name color isGroup parent { id } team { id } } }
-            history { nodes { createdAt actorId actor { id } fromStateId toStateId fromState { id } toState { id } } }
-            team { id key name labels { nodes { id } } gitAutomationStates { nodes { id } } states { nodes { color position } } }
-            comments { nodes { body } pageInfo { hasPreviousPage startCursor } }
-        }
-        comment(id: $comment) { url editedAt issueId issue { id } parentId user { id } botActor { id } children { nodes { body } } }
-    }";
-    let reply = data(&linear, query, json!({ "comment": comment })).await;
-    assert_eq!(each(&reply["issue"]["comments"]["nodes"], "body"), json!(["Answer", "Question"]));
-    assert_eq!(each(&reply["comment"]["children"]["nodes"], "body"), json!(["Answer"]));
+    linear.comment(OWNER, "ALD-1", "Question").unwrap();
+    let query = "{ issue(id: \"ALD-1\") {
+        previousIdentifiers number priorityLabel labelIds updatedAt
+        state { color } team { name } labels { nodes { color } }
+        comments { nodes { updatedAt issueId parentId user { url } } }
+    } }";
+    assert_eq!(data(&linear, query, json!({})).await["issue"]["priorityLabel"], "No priority");
 }
 
 #[tokio::test]
-async fn an_invalid_operation_is_refused_and_writes_nothing() {
+async fn an_operation_that_is_invalid_or_beyond_the_stand_in_is_refused() {
     let (linear, _) = workspace().await;
     for (query, words) in [
         ("{ viewer { nickname } }", "Cannot query field"),
@@ -88,19 +76,15 @@ async fn an_invalid_operation_is_refused_and_writes_nothing() {
         ("{ viewer { name(x: 1) } }", "Unknown argument"),
         ("{ issue(id: $id) { id } }", "is not defined"),
         ("query($id: String!) { issue(id: $id) { id } }", "was not provided"),
-        ("{ viewer { ...Loop } } fragment Loop on User { ...Loop }", "too deeply"),
+        ("{ viewer { ...Name } } fragment Name on User { name }", "no fragment"),
+        ("{ me: viewer { name } }", "no alias"),
         ("{ issues(filter: { title: { like: \"x\" } }) { nodes { id } } }", "Invalid filter"),
         ("{ issues(first: 250) { nodes { labels { nodes { id } } } } }", "too complex"),
         ("{ viewer {", "parse error"),
-        (
-            "mutation { commentCreate(input: { issueId: \"ALD-1\", body: \"B\" }) { done } }",
-            "Cannot query field",
-        ),
     ] {
         let (status, reply) = send(graphql(&linear, query, json!({}))).await;
         assert!(status == 400 && reply.to_string().contains(words), "{query}: {reply}");
     }
-    assert!(linear.snapshot().issues[0].comments.is_empty());
 }
 
 #[tokio::test]
@@ -126,21 +110,15 @@ async fn an_issue_is_found_after_a_move_or_deletion_and_a_missing_one_is_an_erro
 
 #[tokio::test]
 async fn issues_are_filtered_and_paged() {
-    let (linear, first) = workspace().await;
+    let (linear, _) = workspace().await;
     for team in ["ALD", "OPS", "ALD", "ALD"] {
-        let new = NewIssue {
-            team,
-            title: "T",
-            state: Some("Detailed"),
-            labels: &[team],
-            ..NewIssue::default()
-        };
+        let new = NewIssue { team, title: "T", state: Some("Detailed"), ..NewIssue::default() };
         linear.create_issue(OWNER, new).unwrap();
     }
     let query = "query($filter: IssueFilter, $after: String) { issues(filter: $filter, first: 2, after: $after) {
         nodes { identifier } pageInfo { hasNextPage endCursor } } }";
     let page = async |variables| data(&linear, query, variables).await["issues"].take();
-    let filter = json!({ "team": { "key": { "eq": "ALD" } }, "state": { "name": { "eqIgnoreCase": "detailed" } } });
+    let filter = json!({ "team": { "key": { "eqIgnoreCase": "ald" } }, "state": { "name": { "eqIgnoreCase": "detailed" } } });
     let one = page(json!({ "filter": filter })).await;
     let two = page(json!({ "filter": filter, "after": one["pageInfo"]["endCursor"] })).await;
     assert_eq!(
@@ -148,25 +126,17 @@ async fn issues_are_filtered_and_paged() {
         [json!(["ALD-4", "ALD-3"]), json!(["ALD-2"])]
     );
     assert_eq!([&one, &two].map(|page| page["pageInfo"]["hasNextPage"] == true), [true, false]);
-
-    let either = json!({ "or": [{ "labels": { "name": { "in": ["OPS"] } } }, { "updatedAt": { "lte": first.updated_at } }] });
-    assert_eq!(
-        each(&page(json!({ "filter": either })).await["nodes"], "identifier"),
-        json!(["OPS-1", "ALD-1"])
-    );
 }
 
 #[tokio::test]
 async fn a_state_of_another_team_is_refused() {
     let (linear, _) = workspace().await;
-    let query =
-        "{ workflowStates(filter: { name: { eq: \"In Test\" } }) { nodes { id team { key } } } }";
-    let states = data(&linear, query, json!({})).await["workflowStates"]["nodes"].take();
-    assert_eq!(each(&states, "team"), json!([{ "key": "OPS" }, { "key": "ALD" }]));
-    assert!(
-        refusal(&linear, MOVE, json!({ "state": states[0]["id"] })).await.1.contains("Discrepancy")
-    );
-    data(&linear, MOVE, json!({ "state": states[1]["id"] })).await;
+    let in_test = |team| {
+        let states = linear.read(|state| state.team(team).unwrap().states.clone());
+        json!({ "state": states.iter().find(|state| state.name == "In Test").unwrap().id })
+    };
+    assert!(refusal(&linear, MOVE, in_test("OPS")).await.1.contains("Discrepancy"));
+    data(&linear, MOVE, in_test("ALD")).await;
     assert_eq!(linear.snapshot().issues[0].states(), ["Idea", "In Test"]);
 }
 
@@ -217,7 +187,7 @@ async fn a_client_id_is_version_4_and_is_used_once() {
     );
     assert_eq!(refusal(&linear, create, issue).await, (400, "conflict on insert of Issue".into()));
 
-    let relate = "mutation($id: String) { issueRelationCreate(input: { id: $id, issueId: \"ALD-2\", relatedIssueId: \"ALD-1\", type: related }) { issueRelation { relatedIssue { id } } } }";
+    let relate = "mutation($id: String) { issueRelationCreate(input: { id: $id, issueId: \"ALD-2\", relatedIssueId: \"ALD-1\", type: related }) { success } }";
     let relation = json!({ "id": Uuid::new_v4() });
     data(&linear, relate, relation.clone()).await;
     assert_eq!(refusal(&linear, relate, relation).await.1, "conflict on insert of IssueRelation");
@@ -229,25 +199,15 @@ async fn comments_have_one_level_of_replies_and_show_edits() {
     let top = linear.comment(OWNER, "ALD-1", "Top").unwrap();
     let under = |parent: &Value| json!({ "input": { "issueId": "ALD-1", "parentId": parent, "body": "B" } });
     let reply = data(&linear, COMMENT, under(&json!(top))).await["commentCreate"]["comment"].take();
-    assert_eq!(reply["parent"]["id"], json!(top));
+    assert_eq!(reply["parentId"], json!(top));
     assert!(refusal(&linear, COMMENT, under(&reply["id"])).await.1.contains("top level"));
 
     let query = "mutation($id: String!) {
-        reactionCreate(input: { commentId: $id, emoji: \"eyes\" }) { reaction { id user { id } } }
-        commentUpdate(id: $id, input: { body: \"New\" }) { lastSyncId comment { body editedAt reactions { emoji } } } }";
+        commentUpdate(id: $id, input: { body: \"New\" }) { comment { body editedAt } } }";
     let edited =
         data(&linear, query, json!({ "id": top })).await["commentUpdate"]["comment"].take();
-    assert_eq!(
-        (&edited["body"], &edited["reactions"]),
-        (&json!("New"), &json!([{ "emoji": "eyes" }]))
-    );
-    assert!(edited["editedAt"].is_string());
-    data(
-        &linear,
-        "mutation($id: String!) { commentDelete(id: $id) { entityId } }",
-        json!({ "id": top }),
-    )
-    .await;
+    assert!(edited["body"] == "New" && edited["editedAt"].is_string(), "{edited}");
+    linear.delete_comment(OWNER, top).unwrap();
     assert!(linear.snapshot().issues[0].comments.is_empty());
 }
 
@@ -261,20 +221,6 @@ async fn saved_text_is_rewritten_once_and_code_is_left_alone() {
             data(&linear, COMMENT, json!({ "input": { "issueId": "ALD-1", "body": body } })).await;
         assert_eq!(reply["commentCreate"]["comment"]["body"], saved);
     }
-}
-
-#[tokio::test]
-async fn attaching_a_url_again_updates_the_attachment() {
-    let (linear, _) = workspace().await;
-    let query = "mutation($title: String!) { attachmentCreate(input: { issueId: \"ALD-1\", url: \"https://a.example/1\", title: $title }) {
-        attachment { id issue { attachments { nodes { url title subtitle metadata } } } } } }";
-    let attach = async |title| {
-        data(&linear, query, json!({ "title": title })).await["attachmentCreate"]["attachment"]
-            .take()
-    };
-    let (old, new) = (attach("Old").await, attach("New").await);
-    assert_eq!(old["id"], new["id"]);
-    assert_eq!(each(&new["issue"]["attachments"]["nodes"], "title"), json!(["New"]));
 }
 
 #[tokio::test]

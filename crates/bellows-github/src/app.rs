@@ -12,9 +12,10 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use serde_json::json;
 
+use crate::Repo;
 use crate::client::{Identity, lock};
+use crate::permissions::Level;
 use crate::wire::Call;
-use crate::{Level, Repo};
 
 /// Long enough for a large push. A token lasts an hour.
 const LEAST_LIFE: TimeDelta = TimeDelta::minutes(15);

@@ -9,7 +9,7 @@ use http::StatusCode;
 use serde::Deserialize;
 
 use crate::reply::Reply;
-use crate::requests::unwrapped;
+use crate::requests::items_in;
 use crate::{Repo, STATUS_CONTEXT};
 
 const ACTIONS: &str = "github-actions";
@@ -112,7 +112,7 @@ impl Repo {
         if has_failure_with_namesake(&runs) {
             let pages = self.workflow_pages(sha).await?;
             if pages.iter().all(|page| page.status.is_success()) {
-                drop_repeated(&mut runs, &unwrapped(pages)?);
+                drop_repeated(&mut runs, &items_in(pages)?);
             }
         }
         Ok(runs)
@@ -127,7 +127,7 @@ impl Repo {
         if has_status(&pages, StatusCode::FORBIDDEN) && !self.client.is_app() {
             return self.actions_jobs(sha).await;
         }
-        unwrapped(pages)
+        items_in(pages)
     }
 
     /// Being refused these too is an error, since CI that cannot be seen would pass for none.
@@ -137,13 +137,13 @@ impl Repo {
         if has_status(&pages, StatusCode::NOT_FOUND) {
             return Ok(Vec::new());
         }
-        let jobs = unwrapped(pages)?.into_iter().map(|run| self.jobs_of(run));
+        let jobs = items_in(pages)?.into_iter().map(|run| self.jobs_of(run));
         Ok(try_join_all(jobs).await?.into_iter().flatten().collect())
     }
 
     async fn jobs_of(&self, run: WorkflowRun) -> Result<Vec<CheckRun>, ServiceError> {
         let url = self.url(&format!("actions/runs/{}/jobs", run.id));
-        let mut jobs: Vec<CheckRun> = unwrapped(self.pages(url).await?)?;
+        let mut jobs: Vec<CheckRun> = items_in(self.pages(url).await?)?;
         for job in &mut jobs {
             job.app = Some(Maker { id: None, slug: Some(ACTIONS.into()) });
             job.check_suite = run.suite();

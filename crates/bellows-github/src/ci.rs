@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::check_runs::CheckRun;
 use crate::client::{Identity, User};
-use crate::requests::unwrapped;
+use crate::requests::items_in;
 use crate::{Repo, STATUS_CONTEXT};
 
 const MAX_DESCRIPTION_CHARS: usize = 140;
@@ -123,6 +123,6 @@ impl Repo {
 
     /// One for each context.
     pub(crate) async fn latest_statuses(&self, sha: &Sha) -> Result<Vec<Status>, ServiceError> {
-        unwrapped(self.pages(self.url(&format!("commits/{sha}/status"))).await?)
+        items_in(self.pages(self.url(&format!("commits/{sha}/status"))).await?)
     }
 }

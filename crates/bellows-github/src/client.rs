@@ -168,8 +168,12 @@ impl Client {
     pub(crate) async fn wait_to_write(&self) -> Result<(), ServiceError> {
         let mut last_write = self.0.last_write.lock().await;
         self.check_limit()?;
-        let since = last_write.map_or(self.settings().write_interval, |at| at.elapsed());
-        tokio::time::sleep(self.settings().write_interval.saturating_sub(since)).await;
+        // Even a sleep of no length lasts until the timer's next tick.
+        if let Some(rest) =
+            last_write.and_then(|at| self.settings().write_interval.checked_sub(at.elapsed()))
+        {
+            tokio::time::sleep(rest).await;
+        }
         *last_write = Some(Instant::now());
         Ok(())
     }

@@ -147,7 +147,11 @@ impl Repo {
             }
         }
         let marked = format!("{first_line}\n{body}");
-        let review = |inline: &[InlineComment]| json!({ "event": "COMMENT", "commit_id": commit, "body": marked, "comments": inline });
+        let review = |comments: &[InlineComment]| {
+            json!({
+                "event": "COMMENT", "commit_id": commit, "body": marked, "comments": comments,
+            })
+        };
         let mut reply = self.write(Method::POST, &path, &review(inline)).await?;
         if reply.status == StatusCode::UNPROCESSABLE_ENTITY && !inline.is_empty() {
             reply = self.write(Method::POST, &path, &review(&[])).await?;

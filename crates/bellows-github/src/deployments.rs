@@ -2,24 +2,20 @@
 
 use std::cmp::Reverse;
 
-use bellows_core::ids::{Sha, Time};
+use bellows_core::ids::Sha;
 use bellows_core::outside::{CiState, ServiceError};
 use futures_util::future::try_join_all;
 use serde::Deserialize;
 
 use crate::Repo;
-use crate::preview::site_url;
 use crate::requests::first_page;
 
 const NEWEST: usize = 5;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Deployment {
-    pub id: u64,
     pub sha: Sha,
     pub state: CiState,
-    pub url: Option<String>,
-    pub created_at: Time,
 }
 
 #[derive(Deserialize)]
@@ -28,7 +24,6 @@ pub(crate) struct Listed {
     pub sha: Sha,
     environment: String,
     production_environment: Option<bool>,
-    created_at: Time,
 }
 
 impl Listed {
@@ -47,14 +42,8 @@ impl Listed {
 pub(crate) struct Report {
     id: u64,
     pub state: String,
-    environment_url: Option<String>,
-    target_url: Option<String>,
-}
-
-impl Report {
-    pub fn url(self) -> Option<String> {
-        [self.environment_url, self.target_url].iter().flatten().find_map(|link| site_url(link))
-    }
+    pub environment_url: Option<String>,
+    pub target_url: Option<String>,
 }
 
 impl Repo {
@@ -80,8 +69,7 @@ impl Repo {
             Some("failure" | "error") => CiState::Failure,
             _ => CiState::Pending,
         };
-        let Listed { id, sha, created_at, .. } = listed;
-        Ok(Deployment { id, sha, state, url: last.and_then(Report::url), created_at })
+        Ok(Deployment { sha: listed.sha, state })
     }
 
     /// Newest first.

@@ -1,6 +1,5 @@
 //! Setting up a repository's webhook, and seeing how deliveries fared.
 
-use bellows_core::ids::Time;
 use bellows_core::outside::ServiceError;
 use http::Method;
 use secrecy::{ExposeSecret, SecretString};
@@ -12,7 +11,7 @@ use crate::{Client, Repo};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(transparent)]
-pub struct HookId(pub u64);
+pub struct HookId(u64);
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(from = "Listed")]
@@ -26,14 +25,10 @@ pub struct Hook {
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 pub struct HookDelivery {
-    /// The id that the receiver saw.
-    pub guid: String,
-    pub event: String,
     /// 0 where nothing answered.
     pub status_code: u16,
     /// The outcome in GitHub's words.
     pub status: String,
-    pub delivered_at: Time,
 }
 
 #[derive(Deserialize)]
@@ -76,10 +71,6 @@ impl Repo {
             json!({ "url": url, "content_type": "json", "secret": secret.expose_secret() });
         let request = json!({ "name": "web", "active": true, "events": EVENTS, "config": config });
         self.write(Method::POST, "hooks", &request).await?.json()
-    }
-
-    pub async fn ping_hook(&self, HookId(id): HookId) -> Result<(), ServiceError> {
-        self.write(Method::POST, &format!("hooks/{id}/pings"), None).await?.ok()
     }
 
     /// The newest thirty, newest first.

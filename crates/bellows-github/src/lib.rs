@@ -32,7 +32,7 @@ pub use deployments::Deployment;
 pub use hooks::{Hook, HookDelivery, HookId};
 pub use manifest::{NewApp, app_manifest, convert_manifest, manifest_form_url};
 pub use merge::{Enqueued, Merge};
-pub use permissions::{Level, Need, Permissions};
+pub use permissions::{Need, Permissions};
 pub use pulls::PullDetails;
 pub use repo::{MergeMethod, Repo, RepoId, RepoInfo};
 pub use reviews::{HumanReview, ReviewState};

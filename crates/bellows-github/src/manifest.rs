@@ -15,7 +15,6 @@ use crate::wire::{Call, Wire};
 #[derive(Debug, Deserialize)]
 pub struct NewApp {
     pub id: u64,
-    pub slug: String,
     /// Its page. `/installations/new` under that installs it.
     pub html_url: String,
     #[serde(rename = "pem")]

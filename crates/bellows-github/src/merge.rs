@@ -6,12 +6,11 @@ use bellows_core::ids::{Branch, PullNumber, Sha};
 use bellows_core::outside::{Pull, PullState, ServiceError};
 use http::{Method, StatusCode};
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::json;
 
 use crate::client::lock;
 use crate::reply::{Reply, unavailable};
-use crate::{MergeMethod, Repo};
+use crate::{MergeMethod, PullDetails, Repo};
 
 /// How long to wait, each time, for GitHub to decide on a request to join its queue.
 const POLL_MILLISECONDS: [u64; 6] = [0, 250, 500, 1000, 2000, 4000];
@@ -114,11 +113,11 @@ impl Repo {
     /// Puts `sha` in GitHub's merge queue, unless it is there. REST cannot read that queue, so a
     /// drop shows only as a `PullChange::Dequeued` hint, or as a second [`Enqueued::Added`].
     pub async fn enqueue(&self, number: PullNumber, sha: &Sha) -> Result<Enqueued, ServiceError> {
-        let pull = self.pull(number).await?;
+        let PullDetails { pull, is_stacked, .. } = self.pull_details(number).await?;
         if let Some(merge) = settled(&pull, sha) {
             return Ok(Enqueued::Ended(merge));
         }
-        if self.is_stacked(number).await? {
+        if is_stacked {
             return Ok(Enqueued::Ended(Merge::Refused(
                 "The pull request is in a stack, and queueing it would merge the ones below it too: \
                  merge it by hand."
@@ -136,15 +135,6 @@ impl Repo {
             return Ok(Enqueued::Ended(merge));
         }
         answer
-    }
-
-    async fn is_stacked(&self, number: PullNumber) -> Result<bool, ServiceError> {
-        #[derive(Deserialize)]
-        struct Stacking {
-            stack: Option<IgnoredAny>,
-        }
-
-        Ok(self.get(&format!("pulls/{number}")).await?.json::<Stacking>()?.stack.is_some())
     }
 
     async fn ask_to_enqueue(

@@ -10,7 +10,7 @@ use crate::Repo;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Level {
+pub(crate) enum Level {
     None,
     Read,
     Write,
@@ -21,9 +21,9 @@ pub enum Level {
 pub struct Need {
     /// As an App's manifest names it.
     pub name: &'static str,
-    pub level: Level,
+    pub(crate) level: Level,
     /// Reads after "to".
-    pub purpose: &'static str,
+    purpose: &'static str,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

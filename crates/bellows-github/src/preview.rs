@@ -12,7 +12,7 @@ use url::Url;
 use crate::Repo;
 use crate::ci::Status;
 use crate::client::User;
-use crate::deployments::Listed;
+use crate::deployments::{Listed, Report};
 
 /// Hosts link to these beside the preview: logs, settings, icons and the commit.
 const DASHBOARDS: [&str; 7] = [
@@ -39,7 +39,7 @@ impl Repo {
         for deployment in deployments {
             if let Some(report) = self.reports_on(&deployment).await?.into_iter().next()
                 && report.state == "success"
-                && let Some(url) = report.url()
+                && let Some(url) = report.site()
             {
                 return Ok(Some(url));
             }
@@ -93,8 +93,14 @@ impl Repo {
     }
 }
 
+impl Report {
+    fn site(self) -> Option<String> {
+        [self.environment_url, self.target_url].iter().flatten().find_map(|link| site_url(link))
+    }
+}
+
 /// The deployed site that a link leads to. `None` for a host's own pages, and for a workflow's log.
-pub(crate) fn site_url(link: &str) -> Option<String> {
+fn site_url(link: &str) -> Option<String> {
     let url = Url::parse(link).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
     match url.host_str()? {
         // Vercel wraps the site in its page for feedback.

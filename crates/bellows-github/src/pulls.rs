@@ -4,6 +4,7 @@ use bellows_core::ids::{Branch, PullNumber, RepoName, Sha, Time};
 use bellows_core::outside::{Pull, PullState, ServiceError};
 use http::{Method, StatusCode};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::json;
 
 use crate::client::User;
@@ -19,9 +20,8 @@ pub struct PullDetails {
     pub title: String,
     pub body: String,
     pub author: String,
-    /// `None` where the fork was deleted.
-    pub head_repo: Option<RepoName>,
     pub is_fork: bool,
+    pub(crate) is_stacked: bool,
     /// `None` while GitHub works it out, once it is closed, and in lists.
     pub conflicted: Option<bool>,
     /// Logins, then teams as `owner/team`.
@@ -52,6 +52,7 @@ struct PullRequest {
     base: Tip,
     #[serde(default)]
     labels: Vec<Label>,
+    stack: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -59,6 +60,7 @@ struct Tip {
     #[serde(rename = "ref")]
     branch: Branch,
     sha: Sha,
+    /// `None` where the fork was deleted.
     repo: Option<Home>,
 }
 
@@ -112,7 +114,7 @@ impl PullRequest {
             body: self.body.unwrap_or_default(),
             author: self.user.map_or(GHOST.into(), |user| user.login),
             is_fork: head.as_ref().zip(base.as_ref()).is_none_or(|(head, base)| head.id != base.id),
-            head_repo: head.map(|repo| repo.full_name),
+            is_stacked: self.stack.is_some(),
             conflicted: self.mergeable.map(|mergeable| !mergeable),
             requested_reviewers: people.chain(teams).collect(),
             created_at: self.created_at,

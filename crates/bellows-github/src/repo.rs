@@ -11,8 +11,9 @@ use http::{Method, StatusCode};
 use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
 
+use crate::Client;
 use crate::app::Grant;
-use crate::{Client, Level};
+use crate::permissions::Level;
 
 const INFO_LIFE: Duration = Duration::from_secs(30);
 
@@ -50,7 +51,6 @@ pub struct RepoInfo {
     /// As it is now, which may not be the name that it was asked for by.
     pub name: RepoName,
     pub clone_url: String,
-    pub html_url: String,
     pub default_branch: Branch,
     /// The first of `merge_methods`.
     pub merge_method: MergeMethod,
@@ -71,7 +71,6 @@ struct Repository {
     id: RepoId,
     full_name: RepoName,
     clone_url: String,
-    html_url: String,
     default_branch: Branch,
     // Hidden from some tokens. GitHub's default is to allow them.
     allow_squash_merge: Option<bool>,
@@ -92,7 +91,6 @@ impl Repository {
             id: self.id,
             name: self.full_name,
             clone_url: self.clone_url,
-            html_url: self.html_url,
             default_branch: self.default_branch,
             merge_method: merge_methods.first().copied().unwrap_or(MergeMethod::Squash),
             merge_methods,

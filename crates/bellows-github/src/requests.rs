@@ -21,7 +21,7 @@ pub(crate) fn first_page(mut url: Url) -> Url {
 }
 
 /// The items of a list whose pages are objects.
-pub(crate) fn unwrapped<T: DeserializeOwned>(pages: Vec<Reply>) -> Result<Vec<T>, ServiceError> {
+pub(crate) fn items_in<T: DeserializeOwned>(pages: Vec<Reply>) -> Result<Vec<T>, ServiceError> {
     #[derive(Deserialize)]
     struct Page<T> {
         #[serde(alias = "check_runs", alias = "jobs", alias = "statuses", alias = "workflow_runs")]

@@ -1,4 +1,7 @@
 //! HTTP as GitHub wants it spoken, whoever is signed in.
+//!
+//! This is `reqwest`, and `octocrab` only signs the App's JWT: its redirects turn a POST into a GET,
+//! and its retries mint tokens that Bellows never sees, and so cannot redact.
 
 use std::error::Error;
 use std::time::Duration;
@@ -39,7 +42,7 @@ pub(crate) struct Wire(OnceCell<reqwest::Client>);
 impl Wire {
     pub async fn http(&self) -> Result<&reqwest::Client, ServiceError> {
         let connect = || async {
-            // A library's redirects would turn a write into a read, and drop or leak the token.
+            // `send` follows redirects itself, so that the method and the token stay as they are.
             let builder = reqwest::Client::builder().redirect(Policy::none());
             builder.user_agent("bellows").timeout(TIMEOUT).build().map_err(|error| {
                 let cause = root_cause(error);

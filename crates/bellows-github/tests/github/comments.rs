@@ -1,9 +1,9 @@
 use bellows_core::ids::CommentId;
 use bellows_core::outside::{Posted, ServiceError};
 use bellows_github::{InlineComment, Reaction, is_own};
-use bellows_sim::github::{Fault, OWNER, TOKEN, Verdict};
+use bellows_sim::github::{Fault, OWNER, Verdict};
 
-use crate::world::{PULL, REPO, World, is_unavailable};
+use crate::world::{PULL, World, is_unavailable};
 
 impl World {
     pub async fn status(&self, known: Option<&Posted>, body: &str) -> Result<Posted, ServiceError> {
@@ -20,11 +20,8 @@ impl World {
         self.pull().comments.into_iter().map(|it| it.body).collect()
     }
 
-    async fn delete_comment(&self, id: &CommentId) {
-        let url = format!("{}/repos/{REPO}/issues/comments/{id}", self.github.api_url());
-        let request = reqwest::Client::new().delete(url).bearer_auth(TOKEN);
-        let reply = request.header("user-agent", "a person").send().await;
-        reply.unwrap().error_for_status().unwrap();
+    fn delete_comment(&self, id: &CommentId) {
+        self.people.delete_comment(OWNER, id.as_str().parse().unwrap()).unwrap();
     }
 }
 
@@ -45,7 +42,7 @@ async fn one_comment_is_edited_in_place_whether_or_not_its_id_is_known() {
 async fn a_deleted_comment_comes_back_once() {
     let world = World::with_pull().await;
     let deleted = world.status(None, "one").await.unwrap();
-    world.delete_comment(&deleted.id).await;
+    world.delete_comment(&deleted.id);
     let again = world.status(Some(&deleted), "two").await.unwrap();
     assert_eq!(world.status(Some(&deleted), "two").await.unwrap(), again);
     assert_eq!(world.bodies(), ["<!-- bellows:status -->\ntwo"]);
@@ -107,7 +104,7 @@ async fn each_reaction_is_left_once_and_a_deleted_comment_needs_none() {
     let reactions = world.pull().comments.remove(0).reactions;
     let reactions: Vec<_> = reactions.iter().map(|it| &it.content).collect();
     assert_eq!(reactions, ["+1", "eyes", "confused"]);
-    world.delete_comment(&id).await;
+    world.delete_comment(&id);
     assert_eq!(world.repo.react(&id, Reaction::Eyes).await, Ok(()));
 }
 

@@ -110,5 +110,4 @@ async fn production_deployments_are_newest_first_and_a_replaced_success_still_co
         states,
         [(true, CiState::Pending), (true, CiState::Failure), (false, CiState::Success)]
     );
-    assert_eq!(found[2].url.as_deref(), Some(SITE));
 }

@@ -1,6 +1,6 @@
 //! Other people's pull requests and reviews.
 
-use bellows_core::ids::{CommentId, PullNumber, RepoName};
+use bellows_core::ids::{CommentId, PullNumber};
 use bellows_github::webhook::{CommentKind, Hint, PullChange};
 use bellows_github::{InlineComment, Reaction, ReviewState};
 use bellows_sim::github::{NewPull, OWNER, Verdict};
@@ -36,7 +36,7 @@ async fn a_forks_pull_request_is_told_from_ours_on_a_branch_of_the_same_name() {
 
     let theirs = repo.pull_details(PULL).await.unwrap();
     assert_eq!((&*theirs.title, &*theirs.body, &*theirs.author), ("From afar", "The brief", "sam"));
-    assert_eq!((theirs.is_fork, theirs.head_repo), (true, Some(RepoName::new("sam/crm"))));
+    assert!(theirs.is_fork);
     assert_eq!((theirs.pull.head.as_str(), theirs.conflicted), (&*head, Some(false)));
     assert_eq!(theirs.requested_reviewers, ["maya"]);
     people.push(OWNER, "main", "Clash", &[("README.md", "Ours\n")]).unwrap();

@@ -1,5 +1,6 @@
 //! Answers that the stand-in never gives, from a server that gives only those.
 
+use std::fmt::Debug;
 use std::time::Duration;
 
 use axum::response::Redirect;
@@ -7,10 +8,12 @@ use axum::routing::{get, post, put};
 use axum::{Json, Router};
 use bellows_core::ids::{Branch, PullNumber, RepoName, Sha};
 use bellows_core::outside::{CiState, ServiceError};
-use bellows_github::{Client, Credential, Enqueued, Merge, MergeMethod, Repo, Settings};
+use bellows_github::{Client, Credential, Enqueued, Merge, MergeMethod, Repo, RepoInfo, Settings};
 use http::{HeaderMap, StatusCode};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
+
+use crate::world::assert_refused;
 
 const TOKEN: &str = "ghp_not_a_real_token";
 const SHA: &str = "ec26c3e57ca3a959ca5aad62de7213c562f8c821";
@@ -45,23 +48,23 @@ async fn serve_json(routes: impl IntoIterator<Item = (&str, Value)>) -> Repo {
     serve(router).await
 }
 
-async fn error_for(
+async fn answered(
     status: u16,
     headers: &[(&'static str, &str)],
     body: &'static str,
-) -> ServiceError {
+) -> Result<RepoInfo, ServiceError> {
     let headers =
         headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()));
     let reply = (StatusCode::from_u16(status).unwrap(), HeaderMap::from_iter(headers), body);
     let repo = serve(Router::new().route("/repos/o/r", get(reply))).await;
-    let error = repo.info().await.unwrap_err();
-    assert!(!format!("{error:?}").contains(TOKEN));
-    error
+    let answer = repo.info().await;
+    assert!(!format!("{answer:?}").contains(TOKEN));
+    answer
 }
 
 #[track_caller]
-fn pause_of(error: ServiceError) -> Option<u64> {
-    match error {
+fn pause_of<T: Debug>(answer: Result<T, ServiceError>) -> Option<u64> {
+    match answer.unwrap_err() {
         ServiceError::Unavailable { retry_after, .. } => {
             retry_after.as_ref().map(Duration::as_secs)
         }
@@ -69,57 +72,49 @@ fn pause_of(error: ServiceError) -> Option<u64> {
     }
 }
 
-#[track_caller]
-fn assert_refused(error: ServiceError, words: &str) {
-    assert!(
-        matches!(&error, ServiceError::Refused(reason) if reason.contains(words)),
-        "{error:?} should be a refusal with {words:?}"
-    );
-}
-
 #[tokio::test]
 async fn rate_limits_say_how_long_to_wait() {
     let secondary = r#"{"message": "You have exceeded a secondary rate limit."}"#;
-    assert_eq!(pause_of(error_for(403, &[], secondary).await), Some(60));
-    assert_eq!(pause_of(error_for(429, &[], "").await), Some(60));
-    assert_eq!(pause_of(error_for(403, &[("retry-after", "7")], "").await), Some(7));
+    assert_eq!(pause_of(answered(403, &[], secondary).await), Some(60));
+    assert_eq!(pause_of(answered(429, &[], "").await), Some(60));
+    assert_eq!(pause_of(answered(403, &[("retry-after", "7")], "").await), Some(7));
     for (reset, pause) in [("1", 1), ("99999999999", 3600)] {
         let spent = [("x-ratelimit-remaining", "0"), ("x-ratelimit-reset", reset)];
-        assert_eq!(pause_of(error_for(403, &spent, "").await), Some(pause));
+        assert_eq!(pause_of(answered(403, &spent, "").await), Some(pause));
     }
 }
 
 #[tokio::test]
 async fn outages_and_unreadable_answers_are_worth_another_try() {
-    assert_eq!(pause_of(error_for(502, &[], "<html>").await), None);
-    assert_eq!(pause_of(error_for(200, &[], "<html>").await), None);
+    assert_eq!(pause_of(answered(502, &[], "<html>").await), None);
+    assert_eq!(pause_of(answered(200, &[], "<html>").await), None);
 
     let listener = listen().await;
     let repo = repo_at(&listener, TOKEN);
     let (answer, ()) = tokio::join!(repo.info(), async { drop(listener.accept().await) });
-    assert_eq!(pause_of(answer.unwrap_err()), None);
+    assert_eq!(pause_of(answer), None);
 }
 
 #[tokio::test]
 async fn refusals_say_what_to_fix() {
-    assert_refused(error_for(401, &[], "").await, "renew BELLOWS_GITHUB_TOKEN");
-    assert_refused(error_for(404, &[], "").await, "the repository's name");
+    assert_refused(answered(401, &[], "").await, "renew BELLOWS_GITHUB_TOKEN");
+    assert_refused(answered(404, &[], "").await, "the repository's name");
     let needed = [("x-accepted-github-permissions", "contents=write")];
     let lacking = r#"{"message": "Resource not accessible by personal access token"}"#;
-    assert_refused(error_for(403, &needed, lacking).await, "contents=write");
-    let archived = error_for(403, &needed, r#"{"message": "Repository was archived."}"#).await;
-    assert!(archived.to_string().ends_with("(403): Repository was archived."));
+    assert_refused(answered(403, &needed, lacking).await, "contents=write");
+    let archived = answered(403, &needed, r#"{"message": "Repository was archived."}"#).await;
+    assert!(archived.unwrap_err().to_string().ends_with("(403): Repository was archived."));
     let unauthorized = [needed[0], ("x-github-sso", "required; url=https://github.example/sso")];
-    assert_refused(error_for(403, &unauthorized, "").await, "Configure SSO");
+    assert_refused(answered(403, &unauthorized, "").await, "Configure SSO");
     let details = r#"{"message": "Failed", "errors": ["one", {"message": "two"}]}"#;
-    assert_refused(error_for(422, &[], details).await, "Failed; one; two");
+    assert_refused(answered(422, &[], details).await, "Failed; one; two");
 }
 
 #[tokio::test]
 async fn a_token_that_cannot_be_a_header_is_refused_unquoted() {
-    let error = repo_at(&listen().await, "first\nsecond").info().await.unwrap_err();
-    assert!(!error.to_string().contains("second"));
-    assert_refused(error, "BELLOWS_GITHUB_TOKEN");
+    let answer = repo_at(&listen().await, "first\nsecond").info().await;
+    assert!(!format!("{answer:?}").contains("second"));
+    assert_refused(answer, "BELLOWS_GITHUB_TOKEN");
 }
 
 #[tokio::test]
@@ -143,7 +138,7 @@ async fn a_redirect_to_another_host_is_not_followed() {
     let moved = Redirect::temporary(&format!("http://{}/", elsewhere.local_addr().unwrap()));
     tokio::spawn(axum::serve(elsewhere, Router::new().fallback(StatusCode::OK)).into_future());
     let repo = serve(Router::new().route("/repos/o/r/statuses/{sha}", post(moved))).await;
-    assert_refused(repo.set_status(&sha(), CiState::Success, "", None).await.unwrap_err(), "307");
+    assert_refused(repo.set_status(&sha(), CiState::Success, "", None).await, "307");
 }
 
 #[tokio::test]
@@ -155,7 +150,7 @@ async fn the_merge_method_is_the_first_one_allowed() {
         (json!(false), json!(false), MergeMethod::Rebase),
     ] {
         let repository = json!({
-            "id": 1, "full_name": "o/r", "clone_url": "", "html_url": "", "default_branch": "main",
+            "id": 1, "full_name": "o/r", "clone_url": "", "default_branch": "main",
             "allow_squash_merge": squash, "allow_merge_commit": merge,
         });
         let repo = serve_json([("", repository)]).await;
@@ -181,7 +176,7 @@ async fn a_token_that_cannot_read_checks_sees_actions_or_is_refused() {
     assert_eq!(states_of(with_runs(get(Json(runs))).await).await, [test, ci.clone()]);
     assert_eq!(states_of(with_runs(get(StatusCode::NOT_FOUND)).await).await, [ci]);
     let blind = with_runs(get(StatusCode::FORBIDDEN)).await;
-    assert_refused(blind.ci(&sha()).await.unwrap_err(), "actions/runs");
+    assert_refused(blind.ci(&sha()).await, "actions/runs");
 }
 
 #[tokio::test]
@@ -318,7 +313,7 @@ async fn merge_answered(status: StatusCode, message: &str) -> Result<Merge, Serv
 async fn a_queue_that_only_a_refusal_shows_is_known_until_it_refuses_too() {
     let words = "Changes must be made through the merge queue";
     let (repo, main) = (refusing(StatusCode::METHOD_NOT_ALLOWED, words).await, Branch::new("main"));
-    assert_eq!(pause_of(merge_in(&repo).await.unwrap_err()), None);
+    assert_eq!(pause_of(merge_in(&repo).await), None);
     assert!(repo.rules(&main).await.unwrap().merge_queue);
     repo.enqueue(PullNumber(1), &sha()).await.unwrap();
     assert!(!repo.rules(&main).await.unwrap().merge_queue);
@@ -330,9 +325,9 @@ async fn a_race_at_the_merge_is_not_a_refusal() {
     assert_eq!(head, Ok(Merge::HeadMoved));
     for words in ["Base branch was modified.", "Pull Request is not mergeable"] {
         let early = merge_answered(StatusCode::METHOD_NOT_ALLOWED, words).await;
-        assert_eq!(pause_of(early.unwrap_err()), None);
+        assert_eq!(pause_of(early), None);
     }
-    assert_eq!(pause_of(merge_answered(StatusCode::OK, "").await.unwrap_err()), None);
+    assert_eq!(pause_of(merge_answered(StatusCode::OK, "").await), None);
 }
 
 /// What Bellows finds in `author`'s comment, given the host's statuses from oldest to newest.

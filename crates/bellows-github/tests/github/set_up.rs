@@ -43,11 +43,9 @@ async fn a_webhook_is_made_once_and_its_deliveries_show_the_answers() {
     let hook = repo.create_hook(url.as_str(), &"secret".into()).await.unwrap();
     assert!(hook.active && hook.missing_events.is_empty());
     assert_eq!(repo.create_hook(url.as_str(), &"secret".into()).await.unwrap(), hook);
-    repo.ping_hook(hook.id).await.unwrap();
     world.github.wait_for_deliveries().await;
-    let deliveries = repo.hook_deliveries(hook.id).await.unwrap();
-    let answers: Vec<_> = deliveries.iter().map(|it| (&*it.event, it.status_code)).collect();
-    assert_eq!(answers, [("ping", 401); 2]);
+    let [ping] = repo.hook_deliveries(hook.id).await.unwrap().try_into().unwrap();
+    assert_eq!((ping.status_code, &*ping.status), (401, "Invalid HTTP Response: 401"));
     assert_eq!(repo.hooks().await.unwrap(), [hook]);
 }
 
@@ -67,7 +65,7 @@ async fn the_manifest_gives_an_app_that_lacks_nothing() {
     world.people.comment(OWNER, 1, "Hello").unwrap();
     world.github.wait_for_deliveries().await;
     let [delivery] = world.client.app_deliveries().await.unwrap().try_into().unwrap();
-    assert_eq!((&*delivery.event, delivery.status_code), ("issue_comment", 200));
+    assert_eq!(delivery.status_code, 200);
 
     world.github.change_app(|app| app.grants.extend(grants(&[("actions", Permission::Read)])));
     assert_eq!(names(&world.repo.permissions().await.unwrap().lacking), ["actions"]);

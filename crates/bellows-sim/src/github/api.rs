@@ -1,6 +1,5 @@
 //! The REST API's routes within a repository.
 
-use chrono::{DateTime, Utc};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -20,16 +19,6 @@ struct NewReaction {
     content: String,
 }
 
-#[derive(Deserialize)]
-struct NewLabels {
-    labels: Vec<String>,
-}
-
-#[derive(Deserialize)]
-struct Since {
-    since: Option<DateTime<Utc>>,
-}
-
 pub(super) fn read(repo: &RepoState, path: &[&str], request: &Request) -> Result<Reply> {
     let pager = Pager { origin: &repo.origin, request };
     match path {
@@ -37,7 +26,7 @@ pub(super) fn read(repo: &RepoState, path: &[&str], request: &Request) -> Result
         ["branches", name @ .., "protection"] => ok(repo.protection_json(&name.join("/"))?),
         ["branches", name @ ..] => {
             let name = name.join("/");
-            ok(repo.branch_json(&name, &repo.branch(&name)?)?)
+            ok(repo.branch_json(&name, &repo.branch(&name)?))
         }
         ["rules", "branches", name @ ..] => pager
             .list(repo.rules.get(&name.join("/")).into_iter().flatten(), |rule| {
@@ -52,7 +41,7 @@ pub(super) fn read(repo: &RepoState, path: &[&str], request: &Request) -> Result
         ["pulls"] => pager.list(repo.list_pulls(&query(request)?), |pull| repo.pull_json(pull)),
         ["pulls", number] => {
             let pull = repo.find_pull(id(number)?)?;
-            ok(repo.full_pull_json(pull, Some(repo.compare(pull)?)))
+            ok(repo.full_pull_json(pull, repo.is_mergeable(pull)))
         }
         ["pulls", _, "merge-async", uuid] => {
             ok(repo.merge_results.get(*uuid).ok_or_else(Refusal::not_found)?.clone())
@@ -61,38 +50,23 @@ pub(super) fn read(repo: &RepoState, path: &[&str], request: &Request) -> Result
             let pull = repo.find_pull(id(number)?)?;
             pager.list(&pull.reviews, |review| repo.review_json(pull, review))
         }
-        ["pulls", number, "reviews", review, "comments"] => {
-            let (pull, review) = repo.find_review(id(number)?, id(review)?)?;
-            pager.list(&review.comments, |comment| repo.inline_json(pull, review, comment))
-        }
         ["pulls", number, "comments"] => {
             let pull = repo.find_pull(id(number)?)?;
-            let Since { since } = query(request)?;
-            let reviews = pull.reviews.iter().filter(|review| Some(review.created_at) >= since);
+            let reviews = pull.reviews.iter();
             let comments =
                 reviews.flat_map(|review| review.comments.iter().map(move |c| (review, c)));
             pager.list(comments, |(review, comment)| repo.inline_json(pull, review, comment))
         }
-        ["issues", "comments", comment] => comment_reply(repo, 200, id(comment)?),
-        ["issues", "comments", comment, "reactions"] => {
-            let (_, comment) = repo.find_comment(id(comment)?)?;
-            pager.list(&comment.reactions, |reaction| repo.reaction_json(reaction))
-        }
         ["issues", number, "comments"] => {
             let pull = repo.find_pull(id(number)?)?;
-            let Since { since } = query(request)?;
-            let comments = pull.comments.iter().filter(|comment| Some(comment.updated_at) >= since);
-            pager.list(comments, |comment| repo.comment_json(pull, comment))
-        }
-        ["issues", number, "labels"] => {
-            pager.list(&repo.find_pull(id(number)?)?.labels, |name| repo.label_json(name))
+            pager.list(&pull.comments, |comment| repo.comment_json(pull, comment))
         }
         ["commits", revision @ .., "statuses"] => {
-            let sha = repo.git.resolve(&revision.join("/")).ok_or_else(Refusal::not_found)?;
+            let sha = repo.commit_of(&revision.join("/")).map_err(|_| Refusal::not_found())?;
             pager.list(repo.statuses_of(&sha), |status| repo.status_json(status))
         }
         ["commits", revision @ .., "status"] => {
-            let sha = repo.git.resolve(&revision.join("/")).ok_or_else(Refusal::not_found)?;
+            let sha = repo.commit_of(&revision.join("/")).map_err(|_| Refusal::not_found())?;
             let (state, latest) = repo.combined_status(&sha);
             pager.wrapped(
                 latest,
@@ -101,11 +75,10 @@ pub(super) fn read(repo: &RepoState, path: &[&str], request: &Request) -> Result
             )
         }
         ["commits", revision @ .., "check-runs"] => pager.wrapped(
-            repo.check_runs_of(&repo.commit_of(&revision.join("/"))?, &query(request)?),
+            repo.check_runs_of(&repo.commit_of(&revision.join("/"))?),
             |run| repo.check_run_json(run),
             |page, total| json!({ "total_count": total, "check_runs": page }),
         ),
-        ["check-runs", run] => ok(repo.check_run_json(repo.find_check_run(id(run)?)?)),
         ["actions", "jobs", job] => ok(repo.job_json(repo.find_job(id(job)?)?)),
         ["actions", "jobs", job, "logs"] => {
             let stored = format!("{}/_storage/logs/{}", repo.origin, repo.find_job(id(job)?)?.id);
@@ -166,16 +139,6 @@ pub(super) fn write(
             let NewReaction { content } = body(request)?;
             let (reaction, is_new) = repo.react(user, id(comment)?, *kind == "pulls", &content)?;
             Ok(Reply::json(if is_new { 201 } else { 200 }, &repo.reaction_json(&reaction)))
-        }
-        ("POST", ["issues", number, "labels"]) => {
-            for label in body::<NewLabels>(request)?.labels {
-                repo.add_label(user, id(number)?, &label)?;
-            }
-            ok(repo.labels_json(repo.find_pull(id(number)?)?))
-        }
-        ("DELETE", ["issues", number, "labels", name @ ..]) => {
-            repo.remove_label(user, id(number)?, &name.join("/"))?;
-            ok(repo.labels_json(repo.find_pull(id(number)?)?))
         }
         ("PUT", ["pulls", number, "merge-async"]) => {
             repo.merge_async(user, id(number)?, body(request)?)

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::git::{Change, Git, email};
+use super::git::{Git, email};
 use super::refusal::{Refusal, Result};
 use super::state::{next_id, now};
 use super::transport::install_workflow_guard;
@@ -25,13 +25,7 @@ impl RepoState {
         anyhow::ensure!(parts.len() == 2 && parts.iter().all(plain), "{name} is not owner/name");
         let git = Git::init(dir.join(format!("{name}.git")))?;
         install_workflow_guard(&git)?;
-        git.commit(
-            OWNER,
-            &format!("refs/heads/{DEFAULT_BRANCH}"),
-            None,
-            "Initial commit",
-            &written(files),
-        )?;
+        git.commit(OWNER, &format!("refs/heads/{DEFAULT_BRANCH}"), None, "Initial commit", files)?;
         Ok(Self {
             id: next_id(),
             name: name.to_owned(),
@@ -79,11 +73,11 @@ impl RepoState {
         user: &str,
         branch: &str,
         message: &str,
-        changes: &[Change],
+        files: &[(&str, &str)],
     ) -> Result<String> {
         let parent = self.tip(Some(user), branch).or_else(|_| self.branch(DEFAULT_BRANCH))?;
         let name = format!("refs/forks/{user}/{branch}");
-        self.git.commit(user, &name, Some(&parent), message, changes)?;
+        self.git.commit(user, &name, Some(&parent), message, files)?;
         let head = self.commit_of(&name)?;
         self.fork_branches.insert(format!("{user}:{branch}"), head.clone());
         self.follow_branches(user)?;
@@ -96,9 +90,12 @@ impl RepoState {
         self.announce("repository", user, json!({ "action": "renamed", "changes": changes }));
     }
 
+    /// Most revisions are a head, which needs no git process.
     pub(super) fn commit_of(&self, revision: &str) -> Result<String> {
-        let unknown = || Refusal::new(422, format!("No commit found for SHA: {revision}"));
-        self.git.resolve(revision).ok_or_else(unknown)
+        let mut heads = self.branches.iter().chain(&self.fork_branches);
+        let known = heads.find(|(branch, head)| *branch == revision || *head == revision);
+        let found = known.map(|(_, head)| head.clone()).or_else(|| self.git.resolve(revision));
+        found.ok_or_else(|| Refusal::new(422, format!("No commit found for SHA: {revision}")))
     }
 
     /// Commits to a branch, which starts from the default one if it is new.
@@ -107,10 +104,10 @@ impl RepoState {
         user: &str,
         branch: &str,
         message: &str,
-        changes: &[Change],
+        files: &[(&str, &str)],
     ) -> Result<String> {
         let parent = self.branch(branch).or_else(|_| self.branch(DEFAULT_BRANCH))?;
-        self.git.commit(user, &format!("refs/heads/{branch}"), Some(&parent), message, changes)?;
+        self.git.commit(user, &format!("refs/heads/{branch}"), Some(&parent), message, files)?;
         self.follow_branches(user)?;
         self.branch(branch)
     }
@@ -171,7 +168,6 @@ impl RepoState {
         before: Option<&String>,
         after: Option<&String>,
     ) {
-        let forced = before.zip(after).is_some_and(|(old, new)| !self.git.is_ancestor(old, new));
         let [old, new] = [before, after].map(|sha| sha.map_or(NO_COMMIT, String::as_str));
         let payload = json!({
             "ref": format!("refs/heads/{branch}"),
@@ -179,7 +175,6 @@ impl RepoState {
             "after": new,
             "created": before.is_none(),
             "deleted": after.is_none(),
-            "forced": forced,
             "base_ref": null,
             "compare": format!("{}/compare/{old}...{new}", self.page()),
             "commits": [],
@@ -188,8 +183,4 @@ impl RepoState {
         });
         self.announce("push", user, payload);
     }
-}
-
-pub(super) fn written<'a>(files: &[(&'a str, &'a str)]) -> Vec<Change<'a>> {
-    files.iter().map(|&(path, text)| (path, Some(text))).collect()
 }

@@ -25,17 +25,9 @@ pub(super) struct NewStatus {
     pub target_url: Option<String>,
 }
 
-#[derive(Default, Deserialize)]
-pub(super) struct CheckRunFilter {
-    check_name: Option<String>,
-    status: Option<String>,
-    filter: Option<String>,
-}
-
 #[derive(Deserialize)]
 pub(super) struct DeploymentFilter {
     sha: Option<String>,
-    r#ref: Option<String>,
     environment: Option<String>,
 }
 
@@ -108,13 +100,14 @@ impl RepoState {
     /// Updates the unfinished run of this name, or else adds a run.
     pub(super) fn report_check(
         &mut self,
-        sha: &str,
+        revision: &str,
         name: &str,
         maker: Maker,
         conclusion: Option<Conclusion>,
         summary: &str,
         log: &str,
-    ) {
+    ) -> Result<()> {
+        let sha = &*self.commit_of(revision)?;
         let unfinished = |run: &&CheckRun| {
             (&*run.sha, &*run.name, run.maker, run.conclusion) == (sha, name, maker, None)
         };
@@ -126,6 +119,7 @@ impl RepoState {
             log: log.into(),
             ..run
         });
+        Ok(())
     }
 
     pub(super) fn store_check_run(&mut self, mut run: CheckRun) -> Value {
@@ -138,19 +132,11 @@ impl RepoState {
         shown
     }
 
-    /// Newest first, and only the last of each name unless all are asked for.
-    pub(super) fn check_runs_of(&self, sha: &str, filter: &CheckRunFilter) -> Vec<&CheckRun> {
+    /// The last of each name, newest first.
+    pub(super) fn check_runs_of(&self, sha: &str) -> Vec<&CheckRun> {
         let mut names = HashSet::new();
-        self.check_runs
-            .iter()
-            .rev()
-            .filter(|run| run.sha == sha)
-            .filter(|run| {
-                names.insert((&run.name, run.maker)) || filter.filter.as_deref() == Some("all")
-            })
-            .filter(|run| filter.check_name.as_ref().is_none_or(|name| *name == run.name))
-            .filter(|run| filter.status.as_ref().is_none_or(|status| status == run.status()))
-            .collect()
+        let runs = self.check_runs.iter().rev().filter(|run| run.sha == sha);
+        runs.filter(|run| names.insert((&run.name, run.maker))).collect()
     }
 
     /// Adds a status to the commit's deployment in this environment, which is created if need be.
@@ -192,7 +178,7 @@ impl RepoState {
         self.deployments
             .iter()
             .rev()
-            .filter(|d| filter.sha.iter().chain(&filter.r#ref).all(|sha| *sha == d.sha))
+            .filter(|d| filter.sha.as_ref().is_none_or(|sha| *sha == d.sha))
             .filter(|d| {
                 filter
                     .environment

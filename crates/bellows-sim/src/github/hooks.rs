@@ -32,10 +32,6 @@ pub(super) fn answer(
     request: &Request,
 ) -> Result<Reply> {
     let repo = &mut state.repos[place];
-    let find = |hook| {
-        let wanted = id(hook)?;
-        repo.hooks.iter().find(|hook| hook.id == wanted).ok_or_else(Refusal::not_found)
-    };
     match (request.method.as_str(), path) {
         ("GET", []) => {
             Pager { origin: &repo.origin, request }.list(&repo.hooks, |it| repo.hook_json(it))
@@ -52,13 +48,10 @@ pub(super) fn answer(
             repo.ping(&hook);
             created(repo.hook_json(&hook))
         }
-        ("POST", [hook, "pings"]) => {
-            let hook = find(hook)?.clone();
-            repo.ping(&hook);
-            Ok(Reply::new(204, ""))
-        }
         ("GET", [hook, "deliveries"]) => {
-            let repo = find(hook).map(|_| repo.id)?;
+            let wanted = id(hook)?;
+            repo.hooks.iter().find(|hook| hook.id == wanted).ok_or_else(Refusal::not_found)?;
+            let repo = repo.id;
             deliveries(state, Some(repo))
         }
         _ => Err(Refusal::not_found()),

@@ -54,7 +54,7 @@ impl CheckRun {
 }
 
 impl RepoState {
-    pub(super) fn find_check_run(&self, id: u64) -> Result<&CheckRun> {
+    fn find_check_run(&self, id: u64) -> Result<&CheckRun> {
         self.check_runs.iter().find(|run| run.id == id).ok_or_else(Refusal::not_found)
     }
 
@@ -79,7 +79,7 @@ impl RepoState {
     pub(super) fn rerun_failed_jobs(&mut self, workflow_run: u64) -> Result<()> {
         let is_part = |run: &&CheckRun| run.workflow_run() == Some(workflow_run);
         let sha = self.check_runs.iter().find(is_part).ok_or_else(Refusal::not_found)?.sha.clone();
-        let mut jobs = self.check_runs_of(&sha, &Default::default());
+        let mut jobs = self.check_runs_of(&sha);
         jobs.retain(is_part);
         if jobs.iter().any(|job| job.conclusion.is_none()) {
             return Err(Refusal::new(403, "This workflow is already running"));
@@ -89,8 +89,9 @@ impl RepoState {
         if names.is_empty() {
             return Err(Refusal::new(403, "This workflow run cannot be retried"));
         }
-        names.iter().for_each(|name| self.report_check(&sha, name, Maker::Actions, None, "", ""));
-        Ok(())
+        names
+            .iter()
+            .try_for_each(|name| self.report_check(&sha, name, Maker::Actions, None, "", ""))
     }
 
     pub(super) fn rerequest(&mut self, id: u64) -> Result<()> {

@@ -18,50 +18,11 @@ pub(super) struct MergeRequest {
     pub commit_message: Option<String>,
 }
 
-/// What GitHub works out about a pull request after it has answered the call that changed it.
-#[derive(Default)]
-pub(super) struct Comparison {
-    pub mergeable: Option<bool>,
-    pub state: Option<&'static str>,
-    pub commits: usize,
-    pub files: usize,
-    pub additions: u64,
-    pub deletions: u64,
-}
-
 impl RepoState {
-    pub(super) fn compare(&self, pull: &Pull) -> Result<Comparison> {
-        let (base, head) = (&pull.base_sha, &pull.head_sha);
-        let commits = self.git.run(&["rev-list", &format!("{base}..{head}")])?;
-        let files = self.git.run(&["diff", "--numstat", &format!("{base}...{head}")])?;
-        let total = |column| {
-            let counts = files.lines().filter_map(|line| line.split('\t').nth(column));
-            counts.filter_map(|count| count.parse::<u64>().ok()).sum()
-        };
-        let state = pull.is_open().then(|| self.merge_state(pull)).transpose()?;
-        Ok(Comparison {
-            mergeable: state.map(|state| state != "dirty"),
-            state,
-            commits: commits.lines().count(),
-            files: files.lines().count(),
-            additions: total(0),
-            deletions: total(1),
-        })
-    }
-
-    fn merge_state(&self, pull: &Pull) -> Result<&'static str> {
-        let base = self.branch(&pull.base)?;
-        Ok(if self.git.merged_tree(&base, &pull.head_sha).is_none() {
-            "dirty"
-        } else if pull.draft {
-            "draft"
-        } else if self.must_catch_up(pull, &base) {
-            "behind"
-        } else if self.broken_rule(pull).is_some() {
-            "blocked"
-        } else {
-            "clean"
-        })
+    /// `None` once it is closed.
+    pub(super) fn is_mergeable(&self, pull: &Pull) -> Option<bool> {
+        let base = self.branches.get(&pull.base).filter(|_| pull.is_open())?;
+        Some(self.git.merged_tree(base, &pull.head_sha).is_some())
     }
 
     pub(super) fn merge(

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 
-use super::branches::written;
 use super::checks::{CI, NewStatus};
 use super::git::GITLINK;
 use super::lfs::oid_of;
@@ -97,7 +96,7 @@ impl Repo {
         message: &str,
         files: &[(&str, &str)],
     ) -> Result<String> {
-        self.act(|repo| repo.push_to_fork(user, branch, message, &written(files)))
+        self.act(|repo| repo.push_to_fork(user, branch, message, files))
     }
 
     /// Commits `(path, text)` files and returns the commit. A new branch starts from `main`.
@@ -108,7 +107,7 @@ impl Repo {
         message: &str,
         files: &[(&str, &str)],
     ) -> Result<String> {
-        self.act(|repo| repo.push(user, branch, message, &written(files)))
+        self.act(|repo| repo.push(user, branch, message, files))
     }
 
     /// Commits `other`, at its head, as the default branch's one submodule.
@@ -118,17 +117,6 @@ impl Repo {
         let link = format!("{GITLINK}{}", commit?);
         let files = [(".gitmodules", modules.as_str()), (path, &link)];
         self.push(user, DEFAULT_BRANCH, "Add a submodule", &files)
-    }
-
-    /// Commits the removal of a file and returns the commit.
-    pub fn push_removal(
-        &self,
-        user: &str,
-        branch: &str,
-        message: &str,
-        path: &str,
-    ) -> Result<String> {
-        self.act(|repo| repo.push(user, branch, message, &[(path, None)]))
     }
 
     /// Returns the pull request's number.
@@ -207,6 +195,10 @@ impl Repo {
         self.act(|repo| repo.edit_comment(user, id, body))
     }
 
+    pub fn delete_comment(&self, user: &str, id: u64) -> Result<()> {
+        self.act(|repo| repo.delete_comment(user, id))
+    }
+
     /// Reviews the head, with `(path, line, text)` comments, and returns the review's id.
     pub fn review(
         &self,
@@ -220,8 +212,6 @@ impl Repo {
             id: next_id(),
             path: path.to_owned(),
             line,
-            start_line: None,
-            side: Side::Right,
             body: text.to_owned(),
             reactions: Vec::new(),
         };
@@ -260,20 +250,15 @@ impl Repo {
         summary: &str,
     ) -> Result<()> {
         self.act(|repo| {
-            let sha = repo.commit_of(revision)?;
-            repo.report_check(&sha, name, Maker::Actions, conclusion, summary, summary);
-            Ok(())
+            repo.report_check(revision, name, Maker::Actions, conclusion, summary, summary)
         })
     }
 
     /// An Actions job fails, and only its log says why.
     pub fn fail_job(&self, revision: &str, name: &str, log: &str) -> Result<()> {
         let log = format!("{log}\n##[error]Process completed with exit code 1.");
-        self.act(|repo| {
-            let sha = repo.commit_of(revision)?;
-            repo.report_check(&sha, name, Maker::Actions, Some(Conclusion::Failure), "", &log);
-            Ok(())
-        })
+        let failure = Some(Conclusion::Failure);
+        self.act(|repo| repo.report_check(revision, name, Maker::Actions, failure, "", &log))
     }
 
     /// A check run of another company's CI, which has no log and cannot be run again.
@@ -284,17 +269,7 @@ impl Repo {
         end: Conclusion,
         summary: &str,
     ) -> Result<()> {
-        self.act(|repo| {
-            repo.report_check(
-                &repo.commit_of(revision)?,
-                name,
-                Maker::OtherApp,
-                Some(end),
-                summary,
-                "",
-            );
-            Ok(())
-        })
+        self.act(|repo| repo.report_check(revision, name, Maker::OtherApp, Some(end), summary, ""))
     }
 
     pub fn set_deployment(

@@ -1,7 +1,5 @@
 //! Opening, finding and editing pull requests.
 
-use std::cmp::Reverse;
-
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -30,11 +28,8 @@ pub(super) enum Openness {
 
 #[derive(Deserialize)]
 pub(super) struct PullFilter {
-    state: Option<String>,
+    state: Option<Openness>,
     head: Option<String>,
-    base: Option<String>,
-    sort: Option<String>,
-    direction: Option<String>,
 }
 
 impl RepoState {
@@ -50,31 +45,18 @@ impl RepoState {
         Ok(pull)
     }
 
+    /// Newest first.
     pub(super) fn list_pulls(&self, filter: &PullFilter) -> Vec<&Pull> {
+        // GitHub silently ignores a `head` that is not `owner:branch`.
+        let head = filter.head.as_deref().and_then(|head| head.split_once(':'));
         let wanted = |pull: &&Pull| {
-            let state = match filter.state.as_deref() {
-                Some("all") => true,
-                Some("closed") => !pull.is_open(),
-                _ => pull.is_open(),
-            };
-            // GitHub silently ignores a `head` that is not `owner:branch`.
-            let head = filter.head.as_deref().and_then(|head| head.split_once(':'));
-            state
+            pull.is_open() == (filter.state != Some(Openness::Closed))
                 && head.is_none_or(|(owner, branch)| {
                     owner.eq_ignore_ascii_case(pull.fork.as_deref().unwrap_or(self.owner()))
                         && branch == pull.head
                 })
-                && filter.base.as_ref().is_none_or(|base| *base == pull.base)
         };
-        let mut pulls: Vec<_> = self.pulls.iter().rev().filter(wanted).collect();
-        let by_update = filter.sort.as_deref() == Some("updated");
-        if by_update {
-            pulls.sort_by_key(|pull| Reverse(pull.updated_at));
-        }
-        if filter.direction.as_deref().map_or(by_update, |direction| direction == "asc") {
-            pulls.reverse();
-        }
-        pulls
+        self.pulls.iter().rev().filter(wanted).collect()
     }
 
     pub(super) fn open_pull(&mut self, user: &str, new: NewPull) -> Result<u64> {
@@ -122,7 +104,7 @@ impl RepoState {
             format!("A pull request already exists for {}:{head}.", fork.unwrap_or(self.owner()))
         } else if self.git.is_ancestor(&head_sha, &base_sha) {
             format!("No commits between {base} and {head}")
-        } else if self.git.run(&["merge-base", &head_sha, &base_sha]).is_err() {
+        } else if self.git.merge_base(&head_sha, &base_sha).is_none() {
             format!("The {head} branch has no history in common with {base}")
         } else {
             return Ok(());

@@ -13,9 +13,8 @@ const QUEUE: &str = "github-merge-queue[bot]";
 
 #[derive(Deserialize)]
 pub(super) struct AsyncMerge {
-    merge_action: Option<String>,
-    #[serde(flatten)]
-    merge: MergeRequest,
+    sha: String,
+    merge_action: String,
 }
 
 fn progress(status: &str, message: &str) -> Value {
@@ -47,15 +46,12 @@ impl RepoState {
         } else if !pull.is_open() || pull.draft {
             return Ok(Reply::json(400, &progress("failed", "Pull request is closed or a draft.")));
         }
-        let action = asked.merge_action.unwrap_or_else(|| "default".into());
-        let (has_queue, head) = (self.has_queue(&pull.base), pull.head_sha.clone());
-        let expected = asked.merge.sha.clone().unwrap_or(head.clone());
-        let result = if action == "direct_merge" || action == "default" && !has_queue {
-            let merge = self.merge(user, number, asked.merge);
-            merge.map_or_else(|why| progress("failed", &why.to_string()), |sha| merged(&sha))
-        } else if !has_queue {
+        let AsyncMerge { sha: expected, merge_action: action } = asked;
+        let result = if action != "merge_queue" {
+            progress("failed", "The stand-in takes this call only for the merge queue.")
+        } else if !self.has_queue(&pull.base) {
             progress("failed", "The base branch has no queue.")
-        } else if expected != head {
+        } else if expected != pull.head_sha {
             progress("failed", "Head branch was modified.")
         } else if let Some(rule) = self.broken_rule(pull) {
             progress("failed", &rule)

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::refusal::{Refusal, Result, check_length};
 use super::state::{next_id, now};
-use super::{InlineComment, Pull, RepoState, Review, Side, Verdict};
+use super::{InlineComment, Pull, RepoState, Review, Verdict};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -17,12 +17,6 @@ pub(super) struct NewReview {
     pub body: String,
     pub commit_id: Option<String>,
     pub comments: Vec<InlineComment>,
-}
-
-/// The lines that one hunk shows, context included.
-struct Hunk {
-    left: Range<u32>,
-    right: Range<u32>,
 }
 
 impl RepoState {
@@ -36,7 +30,7 @@ impl RepoState {
         let pull = self.find_pull(number)?;
         check_review(user, pull, &new).map_err(Refusal::invalid_review)?;
         let commit = new.commit_id.as_ref().unwrap_or(&pull.head_sha).clone();
-        if self.git.resolve(&commit).as_ref() != Some(&commit)
+        if !self.commit_of(&commit).is_ok_and(|whole| whole == commit)
             || self.git.is_ancestor(&commit, &pull.base_sha)
         {
             return Err(Refusal::invalid_review("The commitOID is not part of the pull request"));
@@ -94,7 +88,7 @@ impl RepoState {
         Ok(())
     }
 
-    fn hunks(&self, base: &str, commit: &str) -> Result<HashMap<String, Vec<Hunk>>> {
+    fn hunks(&self, base: &str, commit: &str) -> Result<HashMap<String, Vec<Range<u32>>>> {
         // With these indicators no changed line can look like a file's header.
         let diff = self.git.run(&[
             "diff",
@@ -108,7 +102,7 @@ impl RepoState {
         for line in diff.lines() {
             if let Some(name) = line.strip_prefix("--- a/").or(line.strip_prefix("+++ b/")) {
                 path = name.trim_end_matches('\t');
-            } else if let Some(hunk) = Hunk::parse(line) {
+            } else if let Some(hunk) = shown_lines(line) {
                 files.entry(path.to_owned()).or_default().push(hunk);
             }
         }
@@ -116,17 +110,13 @@ impl RepoState {
     }
 }
 
-impl Hunk {
-    fn parse(line: &str) -> Option<Self> {
-        let (ranges, _) = line.strip_prefix("@@ -")?.split_once(" @@")?;
-        let (left, right) = ranges.split_once(" +")?;
-        let range = |text: &str| {
-            let (start, count) = text.split_once(',').unwrap_or((text, "1"));
-            let start: u32 = start.parse().ok()?;
-            Some(start..start + count.parse::<u32>().ok()?)
-        };
-        Some(Self { left: range(left)?, right: range(right)? })
-    }
+/// The lines of the new file that a hunk shows, context included, if this is a hunk's header.
+fn shown_lines(line: &str) -> Option<Range<u32>> {
+    let (ranges, _) = line.strip_prefix("@@ -")?.split_once(" @@")?;
+    let (_, new) = ranges.split_once(" +")?;
+    let (start, count) = new.split_once(',').unwrap_or((new, "1"));
+    let start: u32 = start.parse().ok()?;
+    Some(start..start + count.parse::<u32>().ok()?)
 }
 
 fn check_review(user: &str, pull: &Pull, new: &NewReview) -> std::result::Result<(), String> {
@@ -149,16 +139,9 @@ fn check_review(user: &str, pull: &Pull, new: &NewReview) -> std::result::Result
 
 fn check_place(
     comment: &InlineComment,
-    files: &HashMap<String, Vec<Hunk>>,
+    files: &HashMap<String, Vec<Range<u32>>>,
 ) -> std::result::Result<(), &'static str> {
     let hunks = files.get(&comment.path).ok_or("Path could not be resolved")?;
-    let shown = |hunk: &Hunk| {
-        let lines = match comment.side {
-            Side::Left => &hunk.left,
-            Side::Right => &hunk.right,
-        };
-        lines.contains(&comment.line)
-            && comment.start_line.is_none_or(|start| (lines.start..comment.line).contains(&start))
-    };
-    hunks.iter().any(shown).then_some(()).ok_or("Line could not be resolved")
+    let is_shown = hunks.iter().any(|lines| lines.contains(&comment.line));
+    is_shown.then_some(()).ok_or("Line could not be resolved")
 }

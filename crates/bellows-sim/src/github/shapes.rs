@@ -1,10 +1,10 @@
-//! GitHub's JSON, with every field that its OpenAPI description requires.
+//! GitHub's JSON, with every field that its OpenAPI description requires. Those that Bellows
+//! does not read may hold filler.
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::checks::CI;
-use super::merge::Comparison;
 use super::state::*;
 use super::{APP_ID, APP_SLUG, OWNER};
 
@@ -140,26 +140,22 @@ impl RepoState {
         json!({ "permission": permission, "role_name": permission, "user": user })
     }
 
-    pub(super) fn branch_json(&self, name: &str, sha: &str) -> anyhow::Result<Value> {
-        let shown = self.git.run(&["show", "--no-patch", "--format=%T%n%P%n%B", sha])?;
-        let mut parts = shown.splitn(3, '\n');
-        let [tree, parents, message] = [(); 3].map(|()| parts.next().unwrap_or_default());
+    /// Of the head commit, only the SHA is real.
+    pub(super) fn branch_json(&self, name: &str, sha: &str) -> Value {
         let url = format!("{}/commits/{sha}", self.url());
-        let object = |sha: &str| json!({ "sha": sha, "url": format!("{}/git/{sha}", self.url()) });
         let commit = json!({
             "sha": sha, "node_id": format!("C_{sha}"), "url": url, "html_url": url, "comments_url": url,
-            "author": null, "committer": null,
-            "parents": parents.split_whitespace().map(object).collect::<Value>(),
+            "author": null, "committer": null, "parents": [],
             "commit": {
                 "url": url, "author": null, "committer": null, "comment_count": 0,
-                "message": message.trim_end(), "tree": object(tree),
+                "message": "", "tree": { "sha": sha, "url": url },
             },
         });
-        Ok(json!({
+        json!({
             "name": name, "commit": commit, "_links": { "html": self.page(), "self": self.url() },
             "protected": self.rules_of(name).next().is_some(),
             "protection": self.protection_summary(name), "protection_url": self.url(),
-        }))
+        })
     }
 
     pub(super) fn label_json(&self, name: &str) -> Value {
@@ -170,7 +166,7 @@ impl RepoState {
         node(id_of(name), fields)
     }
 
-    pub(super) fn labels_json(&self, pull: &Pull) -> Value {
+    fn labels_json(&self, pull: &Pull) -> Value {
         pull.labels.iter().map(|name| self.label_json(name)).collect()
     }
 
@@ -225,18 +221,15 @@ impl RepoState {
         joined(joined(self.topic_json(pull), fields), links)
     }
 
-    pub(super) fn full_pull_json(&self, pull: &Pull, comparison: Option<Comparison>) -> Value {
-        let compared = comparison.unwrap_or_default();
+    /// GitHub works out `mergeable` only after it has answered the call that changed it.
+    pub(super) fn full_pull_json(&self, pull: &Pull, mergeable: Option<bool>) -> Value {
         let fields = json!({
             "merged": pull.merge.is_some(),
             "merged_by": pull.merge.as_ref().map(|merge| self.user_json(&merge.by)),
-            "mergeable": compared.mergeable, "mergeable_state": compared.state.unwrap_or("unknown"),
-            "maintainer_can_modify": false, "comments": pull.comments.len(),
-            "review_comments": pull.reviews.iter().map(|review| review.comments.len()).sum::<usize>(),
-            "commits": compared.commits, "changed_files": compared.files,
-            "additions": compared.additions, "deletions": compared.deletions,
+            "mergeable": mergeable, "mergeable_state": "unknown", "maintainer_can_modify": false,
         });
-        joined(self.pull_json(pull), fields)
+        let counts = "comments review_comments commits changed_files additions deletions";
+        joined(joined(self.pull_json(pull), fields), all(counts, json!(0)))
     }
 
     pub(super) fn comment_json(&self, pull: &Pull, comment: &Comment) -> Value {
@@ -281,8 +274,7 @@ impl RepoState {
             "url": format!("{}/pulls/comments/{}", self.url(), comment.id), "html_url": page,
             "pull_request_url": self.pull_url(pull), "pull_request_review_id": review.id,
             "_links": all("self html pull_request", json!({ "href": page })),
-            "body": comment.body, "path": comment.path, "side": comment.side, "diff_hunk": "",
-            "start_line": comment.start_line,
+            "body": comment.body, "path": comment.path, "side": "RIGHT", "diff_hunk": "",
         });
         [
             all("line original_line position original_position", json!(comment.line)),

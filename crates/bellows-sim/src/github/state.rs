@@ -257,20 +257,9 @@ pub struct InlineComment {
     pub id: u64,
     pub path: String,
     pub line: u32,
-    pub start_line: Option<u32>,
-    #[serde(default)]
-    pub side: Side,
     pub body: String,
     #[serde(skip)]
     pub reactions: Vec<Reaction>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "UPPERCASE")]
-pub enum Side {
-    Left,
-    #[default]
-    Right,
 }
 
 #[derive(Clone, Debug)]

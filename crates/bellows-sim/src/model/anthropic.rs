@@ -27,7 +27,8 @@ pub(super) async fn messages(
     headers: HeaderMap,
     Json(body): Json<Value>,
 ) -> Response {
-    let (block, stop_reason) = match read(&headers, &body).answer(Vendor::Claude, &script) {
+    let reply = script.lock().answer(Vendor::Claude, read(&headers, &body));
+    let (block, stop_reason) = match reply {
         Reply::Say(message) => (json!({"type": "text", "text": message}), "end_turn"),
         Reply::Call { id, call } => (tool_use(&id, call), "tool_use"),
         Reply::Fail(fault) => return fail(fault, bearer(&headers).is_some()),

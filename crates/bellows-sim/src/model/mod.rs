@@ -6,6 +6,7 @@ mod script;
 mod turn;
 
 use std::net::Ipv4Addr;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderMap, StatusCode, header};
@@ -16,7 +17,6 @@ use axum::{Router, body::Body};
 use futures_util::{StreamExt, stream};
 use serde_json::Value;
 use tokio::net::TcpListener;
-use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 
 use script::{Script, Uses};
@@ -54,7 +54,14 @@ pub struct Seen {
     pub scripted: bool,
 }
 
-type Shared = watch::Sender<Script>;
+#[derive(Clone, Default)]
+struct Shared(Arc<Mutex<Script>>);
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, Script> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
 
 /// Listens on loopback until it is dropped.
 pub struct ModelServer {
@@ -92,28 +99,17 @@ impl ModelServer {
 
     /// Queues a turn for the next prompt that contains `when`. Turns are used once, in order.
     pub fn script(&self, vendor: Vendor, when: &str, turn: Turn) {
-        self.script.send_modify(|script| script.add(vendor, when, turn, Uses::Once));
+        self.script.lock().add(vendor, when, turn, Uses::Once);
     }
 
     /// A turn that is never used up. Queued turns go first, and then the newest of these.
     pub fn always(&self, vendor: Vendor, when: &str, turn: Turn) {
-        self.script.send_modify(|script| script.add(vendor, when, turn, Uses::Always));
+        self.script.lock().add(vendor, when, turn, Uses::Always);
     }
 
     /// Every prompt so far, oldest first.
     pub fn prompts(&self) -> Vec<Seen> {
-        self.script.borrow().seen().cloned().collect()
-    }
-
-    /// The first prompt that satisfies `wanted`, whether it has come already or is still to come.
-    pub async fn wait_for_prompt(&self, wanted: impl Fn(&Seen) -> bool) -> Seen {
-        let mut script = self.script.subscribe();
-        loop {
-            if let Some(seen) = script.borrow_and_update().seen().find(|seen| wanted(seen)) {
-                return seen.clone();
-            }
-            script.changed().await.expect("the server holds the sender");
-        }
+        self.script.lock().seen().cloned().collect()
     }
 }
 

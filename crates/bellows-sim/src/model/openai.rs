@@ -27,7 +27,8 @@ pub(super) async fn responses(
     let conversation = read(&headers, &body);
     // `exec` wraps all the other tools. A model that Codex does not know is offered neither.
     let can_patch = conversation.tools.iter().any(|tool| tool == "apply_patch" || tool == "exec");
-    let item = match conversation.answer(Vendor::Codex, &script) {
+    let reply = script.lock().answer(Vendor::Codex, conversation);
+    let item = match reply {
         Reply::Say(message) => json!({
             "type": "message",
             "role": "assistant",

@@ -1,7 +1,7 @@
 //! Matches prompts to turns, and remembers them.
 
 use super::turn::{Fault, Reply, Turn};
-use super::{Seen, Shared, Vendor};
+use super::{Seen, Vendor};
 
 /// A request, in terms that both vendors share. Each one carries its whole conversation.
 #[derive(Default)]
@@ -28,12 +28,6 @@ impl Conversation {
 
     pub fn add_tool_output(&mut self, text: String) {
         self.tool_outputs.push(text);
-    }
-
-    pub fn answer(self, vendor: Vendor, script: &Shared) -> Reply {
-        let mut reply = Reply::Fail(Fault::Unscripted);
-        script.send_modify(|script| reply = script.answer(vendor, self));
-        reply
     }
 }
 
@@ -72,7 +66,7 @@ impl Script {
         self.played.iter().map(|played| &played.seen)
     }
 
-    fn answer(&mut self, vendor: Vendor, mut request: Conversation) -> Reply {
+    pub fn answer(&mut self, vendor: Vendor, mut request: Conversation) -> Reply {
         let ordinal = request.prompts.len();
         let prompt = request.prompts.pop().unwrap_or_default();
         let calls_done = request.tool_outputs.len();

@@ -41,15 +41,3 @@ async fn a_websocket_is_declined() {
     let reply = client().get(format!("{}/responses", server.codex_url())).send();
     assert_eq!(reply.await.unwrap().status(), StatusCode::UPGRADE_REQUIRED);
 }
-
-#[tokio::test]
-async fn a_prompt_can_be_awaited_before_and_after_it_comes() {
-    let server = ModelServer::start().await;
-    let wait = || server.wait_for_prompt(|seen| seen.prompt == "Second");
-    let (awaited, ()) = tokio::join!(wait(), async {
-        ask(&server, "a", "First").await;
-        ask(&server, "b", "Second").await;
-    });
-    assert_eq!(awaited.session, "b");
-    assert_eq!(wait().await, awaited);
-}

@@ -27,9 +27,7 @@ pub trait Service: Send + 'static {
     fn answer(&mut self, request: &Request) -> Reply;
 
     /// Whether the request belongs in the record of exchanges.
-    fn is_api_call(_request: &Request) -> bool {
-        true
-    }
+    fn is_api_call(request: &Request) -> bool;
 
     /// The URL and secret of a webhook that the API has made since the last call.
     fn take_target(&mut self) -> Option<(String, String)> {

@@ -34,7 +34,7 @@ async fn each_method_merges_in_its_own_way() {
 async fn a_stale_head_is_not_merged() {
     let hub = Hub::with_pull().await;
     let stale = hub.head("topic");
-    hub.repo.push_removal("pat", "topic", "Remove a", "a.txt").unwrap();
+    hub.repo.push("pat", "topic", "Add b", &[("b.txt", "b")]).unwrap();
     hub.refuses("PUT", MERGE, json!({ "sha": stale }), 409, "Head branch was modified").await;
 }
 
@@ -43,8 +43,7 @@ async fn a_conflict_is_not_merged() {
     let hub = Hub::with_pull().await;
     assert_eq!(hub.get("/pulls/1").await["mergeable"], true);
     hub.repo.push("pat", "main", "Rewrite", &[("a.txt", "other\n")]).unwrap();
-    let pull = hub.get("/pulls/1").await;
-    assert_eq!((&pull["mergeable"], &pull["mergeable_state"]), (&json!(false), &json!("dirty")));
+    assert_eq!(hub.get("/pulls/1").await["mergeable"], false);
     hub.refuses("PUT", MERGE, json!({}), 405, "not mergeable").await;
 }
 
@@ -77,7 +76,6 @@ async fn branch_rules_hold_a_merge_until_they_are_met() {
     hub.repo.review("pat", 1, Verdict::Approve, "", &[]).unwrap();
     hub.refuses("PUT", MERGE, json!({}), 405, "approving review").await;
     hub.repo.set_permission("pat", Permission::Write);
-    assert_eq!(hub.get("/pulls/1").await["mergeable_state"], "clean");
     hub.repo.push("pat", "main", "Move on", &[("b.txt", "b")]).unwrap();
     hub.refuses("PUT", MERGE, json!({}), 405, "not up to date").await;
 }

@@ -10,9 +10,9 @@ pub fn say(text: &str) {
     let _ = writeln!(std::io::stdout(), "{}", printable(text));
 }
 
-/// Prints a result for programs, with every character kept. Says whether anybody is still reading.
+/// Prints a result for programs. Says whether anybody is still reading.
 pub fn print_json(value: &impl Serialize) -> anyhow::Result<bool> {
-    Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string(value)?).is_ok())
+    Ok(writeln!(std::io::stdout(), "{}", printable_json(value)?).is_ok())
 }
 
 /// Prints progress or a question, apart from the results.
@@ -39,11 +39,27 @@ pub fn quoted(word: &str) -> String {
     shlex::try_quote(&word).map(Into::into).unwrap_or_default()
 }
 
-/// Without the characters that move the cursor, or reorder or hide text.
+/// Not those that move the cursor, or reorder or hide text.
+fn is_printable(c: char) -> bool {
+    let is_hidden = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}');
+    matches!(c, '\n' | '\t') || !c.is_control() && !is_hidden
+}
+
 fn printable(text: &str) -> String {
-    let is_hidden = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}');
-    let is_shown = |c: &char| matches!(c, '\n' | '\t') || !c.is_control() && !is_hidden(*c);
-    text.chars().filter(is_shown).collect()
+    text.replace(|c| !is_printable(c), "")
+}
+
+/// A program needs every character, so here the others are escaped.
+fn printable_json(value: &impl Serialize) -> serde_json::Result<String> {
+    let mut escaped = String::new();
+    for c in serde_json::to_string(value)?.chars() {
+        if is_printable(c) {
+            escaped.push(c);
+        } else {
+            escaped += &format!("\\u{:04x}", u32::from(c));
+        }
+    }
+    Ok(escaped)
 }
 
 /// Markdown as it reads: no escapes or emphasis, and quotes and code indented.
@@ -118,6 +134,12 @@ mod tests {
             "**Review, by a\\_b**\n\n> One `x_y`\n> two\n>\n> 1. a\n> 2. b\n\n- c\n  - d";
         let text = "Review, by a_b\n\n  One `x_y`\n  two\n\n  1. a\n  2. b\n\n- c\n  - d";
         assert_eq!(plain(markdown), text);
+    }
+
+    #[test]
+    fn json_keeps_every_character_and_steers_no_terminal() {
+        let json = printable_json(&"é\u{1b}\u{9b}\u{202e}").unwrap();
+        assert_eq!(json, r#""é\u001b\u009b\u202e""#);
     }
 
     #[test]

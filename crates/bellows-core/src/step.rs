@@ -84,6 +84,14 @@ impl Step {
         }
     }
 
+    /// Whether it is as a rule over in seconds, and more work follows.
+    pub(crate) fn is_brief(&self) -> bool {
+        match self {
+            Self::Judge { check, .. } => check.judge == Judge::Diff,
+            _ => matches!(self, Self::Push(_) | Self::OpenPull),
+        }
+    }
+
     /// Steps on one service take turns, so a reading never straddles Bellows' own write.
     pub fn lane(&self) -> Option<Service> {
         match self {

@@ -1,7 +1,11 @@
 //! Which views are due: those that should exist, and differ from what was last written.
 
+use std::time::Duration;
+
 use super::shown::{Shown, shown};
-use super::{Activity, Content, Key, View, card, notes, notification, question, reply, words};
+use super::{
+    Activity, Content, Key, View, card, notes, notification, question, reply, status, words,
+};
 use crate::gate::Question;
 use crate::ids::{Digest, Time};
 use crate::order::{Place, Reply};
@@ -11,6 +15,8 @@ use crate::slice::Slice;
 use crate::world::{World, after};
 
 const MAX_REFUSALS: u32 = 5;
+/// A brief step that takes longer than this is worth an edit after all.
+const A_MOMENT: Duration = Duration::from_secs(10);
 
 /// The views to write now, in order.
 pub fn due(slice: &Slice, plan: &Plan, world: &World, service: Service) -> Vec<View> {
@@ -74,6 +80,28 @@ impl<'a> Board<'a> {
         }
     }
 
+    /// Nothing that `add` adds is due before `time`.
+    fn not_before(&mut self, time: Time, add: impl FnOnce(&mut Self)) {
+        let earlier = self.pending.len();
+        add(self);
+        self.pending[earlier..].iter_mut().for_each(|(_, due)| *due = time.max(*due));
+    }
+
+    /// The status comment. An edit about a brief step would be out of date before anyone read it.
+    pub fn status(&mut self) {
+        let (slice, plan, now) = (self.slice, self.plan, self.world.now);
+        let mut work = plan.steps.iter().filter(|step| !step.is_errand());
+        let due = match (work.next(), work.next(), self.shown(&Key::Status)) {
+            (Some(step), None, Some(_)) if step.is_brief() && slice.setbacks.is_empty() => {
+                let attempt = slice.attempts.iter().find(|attempt| attempt.step == *step);
+                after(attempt.map_or(now, |attempt| attempt.since), A_MOMENT)
+            }
+            _ => now,
+        };
+        let comment = Content::comment(status::comment(slice, plan, self.world.house));
+        self.not_before(due, |board| board.live(Key::Status, comment));
+    }
+
     pub fn page(&self) -> String {
         words::page(self.slice, self.world.house)
     }
@@ -124,10 +152,9 @@ impl<'a> Board<'a> {
         if let Some((gate, due)) = notification::owners_gate(slice, self.plan, self.world)
             && slice.services().next() == Some(self.service)
         {
-            let (key, waiting) = (Key::Reminder(gate.key.clone()), self.pending.len());
+            let key = Key::Reminder(gate.key.clone());
             let body = words::paragraphs([question::reminder(gate), self.asking()]);
-            self.once(key, || Content::comment(body));
-            self.pending[waiting..].iter_mut().for_each(|(_, at)| *at = due.max(*at));
+            self.not_before(due, |board| board.once(key, || Content::comment(body)));
         }
     }
 

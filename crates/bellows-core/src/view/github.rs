@@ -1,7 +1,7 @@
 //! What a pull request shows.
 
 use super::board::Board;
-use super::{Content, Key, pull, status, verdict};
+use super::{Content, Key, pull, verdict};
 use crate::gate::Question;
 use crate::outside::{CiState, PullState};
 use crate::plan::{Stage, Wait};
@@ -9,12 +9,12 @@ use crate::slice::End;
 
 impl Board<'_> {
     pub(super) fn github(&mut self) {
-        let (slice, plan, house) = (self.slice, self.plan, self.world.house);
+        let (slice, plan) = (self.slice, self.plan);
         let is_guest = slice.route.guest.is_some();
         if slice.is_unwelcomed() {
             return self.replies();
         }
-        self.live(Key::Status, Content::comment(status::comment(slice, plan, house)));
+        self.status();
         if slice.head_is_pushed() && plan.stage < Stage::Deploying && !is_guest {
             let (title, body) = pull::description(slice);
             self.live(Key::Description, Content::Description { title, body });

@@ -2,7 +2,7 @@
 
 use super::board::Board;
 use super::shown::shown;
-use super::{Content, Key, notes, status, verdict};
+use super::{Content, Key, notes, verdict};
 use crate::outside::Service;
 use crate::plan::{Stage, Wait};
 use crate::route::Goal;
@@ -30,7 +30,7 @@ impl Board<'_> {
             || self.shown(&Key::Status).is_some();
         let has_status = has_begun && slice.route.goal == Goal::Deployed;
         if has_status {
-            self.live(Key::Status, Content::comment(status::comment(slice, plan, house)));
+            self.status();
             for run in &slice.runs {
                 let under = Some(Key::Status);
                 self.once(Key::Run(run.seq), || Content::Comment { body: notes::run(run), under });

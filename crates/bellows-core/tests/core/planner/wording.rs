@@ -302,3 +302,14 @@ fn hostile_titles_paths_and_addresses_stay_text_in_every_comment() {
         assert!(!all.contains(live), "{live} in {all}");
     }
 }
+
+#[test]
+fn a_brief_step_reaches_the_status_comment_only_if_it_drags() {
+    let status = |sim: &Sim| posted(sim, |key| *key == Key::Status).pop().unwrap();
+    let mut sim = Sim::new().with(|sim| sim.held = vec!["verify"]).start();
+    sim.held = vec!["push"];
+    sim.run();
+    assert!(status(&sim).contains("running verify"), "{}", status(&sim));
+    sim.wait(1);
+    assert!(status(&sim).contains("saving the branch"), "{}", status(&sim));
+}

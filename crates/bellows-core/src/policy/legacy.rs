@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::BaseFiles;
 use crate::text::single_spaced;
 
-pub(super) const FILE: &str = ".claude/gates.json";
+pub const GATES_JSON: &str = ".claude/gates.json";
 const MAX_ENTRIES: usize = 30;
 const MAX_ENTRY_CHARS: usize = 200;
 
@@ -16,8 +16,8 @@ pub(super) struct Legacy {
 }
 
 pub(super) fn read(files: &BaseFiles) -> Option<Legacy> {
-    let parsed = || serde_json::from_str::<Value>(files.text(FILE).unwrap_or_default());
-    files.has(FILE).then(|| match parsed() {
+    let parsed = || serde_json::from_str::<Value>(files.text(GATES_JSON).unwrap_or_default());
+    files.has(GATES_JSON).then(|| match parsed() {
         Ok(json) => Legacy { max_review_rounds: max_review_rounds(&json), entries: entries(&json) },
         Err(error) => Legacy {
             max_review_rounds: None,

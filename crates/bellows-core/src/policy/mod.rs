@@ -22,6 +22,7 @@ use file::PolicyFile;
 pub(crate) use gates::SECRET_OPT_OUT_GATE;
 pub use gates::{DefaultGate, GateRule};
 pub use inputs::{PathChange, PathChangeKind, Reads};
+pub use legacy::GATES_JSON;
 pub(crate) use paths::PathSet;
 pub use placeholders::{PlaceholderKind, Placeholders};
 pub use pulls::Pulls;
@@ -169,7 +170,7 @@ impl Policy {
 
     /// Which files [`Policy::load`] needs the contents of.
     pub fn files_to_read(paths: &BTreeSet<String>) -> Vec<String> {
-        [POLICY_FILE, legacy::FILE, detect::PACKAGE_JSON]
+        [POLICY_FILE, GATES_JSON, detect::PACKAGE_JSON]
             .into_iter()
             .filter(|path| paths.contains(*path))
             .map(String::from)

@@ -41,8 +41,17 @@ pub(super) fn decision(evidence: &Evidence) -> &'static str {
     }
 }
 
-/// One line of Markdown. The words say what the sign says, so that neither stands alone.
+/// A result that counts for the head, and so was carried over if it names an earlier commit.
 pub fn check_line(slice: &Slice, evidence: &Evidence) -> String {
+    let (line, judged) = (result_line(slice, evidence), &evidence.subject.commit);
+    match slice.commit() == Some(judged) {
+        true => line,
+        false => format!("{line}; carried over from `{}`", judged.short()),
+    }
+}
+
+/// One line of Markdown. The words say what the sign says, so that neither stands alone.
+pub fn result_line(slice: &Slice, evidence: &Evidence) -> String {
     let overruled = slice.approval_of(&evidence.digest());
     let is_hollow = match &evidence.detail {
         Detail::Commands(results) => results.passed.is_empty(),
@@ -61,9 +70,6 @@ pub fn check_line(slice: &Slice, evidence: &Evidence) -> String {
     if let Some(ruling) = overruled {
         let did = if evidence.check.is(Protocol::Qa) { "vouched for" } else { "overruled" };
         line.push_str(&format!("; {did} by {}", phrase(&ruling.by)));
-    }
-    if slice.commit() != Some(&evidence.subject.commit) {
-        line.push_str(&format!("; carried over from `{}`", evidence.subject.commit.short()));
     }
     line
 }

@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::board::due;
 pub(crate) use self::board::next_due;
-pub use self::checks::{check_line, objection_text};
+pub use self::checks::{check_line, objection_text, result_line};
 pub use self::notification::Notification;
 pub(crate) use self::notification::next_notification;
 pub use self::pull::{commit_message, description, merge_message};

@@ -50,14 +50,11 @@ fn commit(slice: &Slice, results: &[Evidence], counting: &BTreeSet<Seq>) -> Mark
 }
 
 fn result(slice: &Slice, evidence: &Evidence, counts: bool) -> Markup {
-    let line = view::check_line(slice, evidence);
-    // The line takes any result for an earlier commit to be carried over, and a void one is not.
-    let carried = format!("; carried over from `{}`", evidence.subject.commit.short());
-    let line = line.strip_suffix(&carried).filter(|_| !counts).unwrap_or(&line);
+    let line = if counts { view::check_line } else { view::result_line }(slice, evidence);
     let has_more = evidence.verdict != Verdict::Pass || evidence.check.agent().is_some();
     html! {
         li.check.void[!counts] {
-            div.spread { (prose(line)) @if !counts { span.chip { "Void" } } }
+            div.spread { (prose(&line)) @if !counts { span.chip { "Void" } } }
             @if has_more {
                 details { summary { "In full" } (prose(&view::objection_text(evidence))) }
             }

@@ -114,7 +114,7 @@ impl Progress {
         let tell = |line: &str| note(&format!("{:>3}:{:02}  {line}", seconds / 60, seconds % 60));
         for evidence in &slice.evidence {
             if evidence.seq > self.newest_evidence {
-                tell(&terminal::plain(&report::result_line(slice, evidence)));
+                tell(&terminal::plain(&view::result_line(slice, evidence)));
                 self.newest_evidence = evidence.seq;
             }
         }

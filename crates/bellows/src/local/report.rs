@@ -1,7 +1,6 @@
 //! Where a local slice stands, for people and for programs.
 
 use bellows_core::crew::Crew;
-use bellows_core::evidence::Evidence;
 use bellows_core::gate::{Gate, Question};
 use bellows_core::ids::{AgentName, Branch, Sha, SliceId};
 use bellows_core::plan::Wait;
@@ -74,12 +73,6 @@ impl Report {
         let parts = [self.reason.trim_end(), &lines.join("\n"), &self.cost];
         parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
     }
-}
-
-/// A check's line as Markdown, for progress: a result that is read late was not carried over.
-pub fn result_line(slice: &Slice, evidence: &Evidence) -> String {
-    let line = view::check_line(slice, evidence);
-    line.split("; carried over").next().unwrap_or_default().to_owned()
 }
 
 pub(super) fn question(slice: &Slice, gate: &Gate) -> String {

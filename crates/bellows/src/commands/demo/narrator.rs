@@ -12,7 +12,6 @@ use bellows_core::view;
 use uuid::Uuid;
 
 use super::bakery::{Bakery, LEAD};
-use crate::local::report::result_line;
 use crate::terminal::say;
 
 /// A question that has been posted, and that `approve` would answer.
@@ -55,7 +54,7 @@ impl<'a> Narrator<'a> {
         for evidence in &slice.evidence {
             let has_passed = evidence.verdict == Verdict::Pass;
             if (key == LEAD || !has_passed) && self.results.insert((slice.id, evidence.seq)) {
-                line(key, "", &result_line(slice, evidence));
+                line(key, "", &view::result_line(slice, evidence));
                 if key != LEAD {
                     let said = view::objection_text(evidence);
                     let point =

@@ -2,10 +2,8 @@
 //! labels are taken, and all else is shown to a person.
 
 use anyhow::{Context, Result};
-use bellows_core::policy::Policy;
+use bellows_core::policy::{GATES_JSON, Policy};
 use serde_json::Value;
-
-pub const FILE: &str = ".claude/gates.json";
 
 pub struct Draft {
     pub policy: String,
@@ -13,8 +11,8 @@ pub struct Draft {
 }
 
 pub fn draft(json: &str) -> Result<Draft> {
-    let json = serde_json::from_str(json.trim_start_matches('\u{feff}')).context(FILE)?;
-    let policy = format!("# Drafted from {FILE}. Its maxReviewRounds still applies.\n");
+    let json = serde_json::from_str(json.trim_start_matches('\u{feff}')).context(GATES_JSON)?;
+    let policy = format!("# Drafted from {GATES_JSON}. Its maxReviewRounds still applies.\n");
     let mut draft = Draft { policy, untranslated: Vec::new() };
     draft.visit("", &json);
     for entry in &draft.untranslated {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use bellows_core::policy::{BaseFiles, POLICY_FILE, Policy};
+use bellows_core::policy::{BaseFiles, GATES_JSON, POLICY_FILE, Policy};
 use bellows_git::Local;
 
 use super::{create, gates, prompts};
@@ -25,12 +25,12 @@ fn name_in(remote: &str) -> Option<String> {
 /// Brings over what a team has from running agents by hand, and shows the commands that will run.
 pub async fn adopt(root: &Path) -> Result<()> {
     let policy_file = root.join(POLICY_FILE);
-    let legacy = root.join(gates::FILE);
+    let legacy = root.join(GATES_JSON);
     if legacy.exists() && !policy_file.exists() {
         let draft = gates::draft(&std::fs::read_to_string(legacy)?)?;
         create(&policy_file, &draft.policy, 0o666)?;
         for entry in &draft.untranslated {
-            say(&format!("  Not translated from {}: {entry}", gates::FILE));
+            say(&format!("  Not translated from {}: {entry}", GATES_JSON));
         }
         say("  Read it, and commit it to the base branch.");
     }

@@ -1,6 +1,6 @@
 //! Webhooks: what is stored, what is refused, and that nothing happens twice.
 
-use bellows_sim::github::Encoding;
+use bellows_sim::github::{Encoding, StatusState};
 use bellows_sim::{DeliveryMode, Outcome, Redelivery};
 use hmac::{Hmac, KeyInit, Mac};
 use serde_json::json;
@@ -59,6 +59,33 @@ async fn acknowledged_means_stored_for_a_burst_with_repeats_and_a_kill_right_aft
     let stored = shop.stored_deliveries().await;
     assert_eq!(stored.len(), 100);
     assert!(stored.values().all(|outcome| outcome.starts_with("ignored: Bellows has no use")));
+}
+
+#[tokio::test]
+async fn pushes_and_ci_results_that_concern_no_slice_and_no_base_never_reach_a_worker() {
+    let mut shop = Shop::open().await;
+    let ticket = shop.detail(BRIEF);
+    shop.expect_state(&ticket, "Ready to Deploy").await;
+    shop.settle().await;
+    shop.stop_daemon().await;
+    let web = shop.add_machine("web", 0).await;
+    shop.send_webhooks_to(&web);
+
+    let outcome = async |event| {
+        let sent = shop.github.wait_for_deliveries().await;
+        let latest = sent.iter().rfind(|delivery| delivery.event == event).unwrap();
+        shop.stored_deliveries().await[&latest.id.to_string()].clone()
+    };
+    let (ignored, pull) = ("ignored: no slice has that branch or commit", shop.pull(&ticket));
+    for (revision, expected) in [("main", ignored), (&pull.head_sha, "queued")] {
+        shop.repo.set_status(revision, "ci", StatusState::Success, None).unwrap();
+        assert_eq!(outcome("status").await, expected, "CI on {revision}");
+    }
+    for (branch, expected) in [("other", ignored), ("main", "queued"), (&pull.head, "queued")] {
+        shop.repo.push(OWNER, branch, "Edit", &[("edit.txt", branch)]).unwrap();
+        assert_eq!(outcome("push").await, expected, "a push to {branch}");
+    }
+    shop.close().await;
 }
 
 #[tokio::test]

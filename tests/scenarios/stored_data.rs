@@ -42,7 +42,8 @@ async fn a_database_of_each_earlier_schema_opens_and_its_slice_is_finished() {
     let fixtures = entries(fixtures());
     assert!(!fixtures.is_empty());
     for fixture in fixtures {
-        let mut shop = Shop::with().setting_in("limits", "takeover_after = \"5s\"").furnish().await;
+        let opening = Shop::with().empty_database();
+        let mut shop = opening.setting_in("limits", "takeover_after = \"5s\"").furnish().await;
         shop.file_issue("Deployed long ago", BRIEF);
         let ticket = shop.file_issue("Add a note", BRIEF);
         shop.move_issue(&ticket, "In Progress");

@@ -6,7 +6,8 @@ use bellows_sim::github::Permission;
 use bellows_sim::model::ModelServer;
 use bellows_sim::{GitHub, Linear, github, linear};
 
-use super::{AGENT_CLIS, Cast, Shop, database, scratch_folder};
+use super::database::Database;
+use super::{AGENT_CLIS, Cast, Shop, scratch_folder};
 
 pub const REPO: &str = "alderline/crm";
 pub const ADMIN_TOKEN: &str = "admin-token-for-stories";
@@ -25,6 +26,7 @@ pub struct Opening {
     has_real_clis: bool,
     is_github_app: bool,
     has_private_postgres: bool,
+    database: Database,
 }
 
 impl Opening {
@@ -87,6 +89,10 @@ impl Opening {
         Self { has_private_postgres: true, ..self }
     }
 
+    pub fn empty_database(self) -> Self {
+        Self { database: Database::Empty, ..self }
+    }
+
     pub async fn open(self) -> Shop {
         let mut shop = self.furnish().await;
         shop.start_daemon().await;
@@ -139,7 +145,7 @@ impl Opening {
         );
 
         let database_url =
-            if self.has_private_postgres { String::new() } else { database::create().await };
+            if self.has_private_postgres { String::new() } else { self.database.create().await };
         let secrets = [
             ("BELLOWS_GITHUB_TOKEN", github::TOKEN),
             ("BELLOWS_GITHUB_WEBHOOK_SECRET", WEBHOOK_SECRET),

@@ -8,8 +8,8 @@ select filler.id, 'filler:' || n, repo, 'filler-' || n, 1000 + n, md5(n::text), 
 from filler, slices where slices.id = (table model);
 
 insert into summaries (slice_id, repo, issue, pull, stage, ended, needs_person, has_problems,
-                       running, queued, words, summary, score)
-select id, repo, 'OLD-' || n, 1000 + n, stage, true, false, false, 0, 0,
+                       is_aside, running, queued, words, summary, score)
+select id, repo, 'OLD-' || n, 1000 + n, stage, true, false, false, false, 0, 0,
        words || array_to_tsvector(array['old', n::text, 'topic' || n % 1000]),
        replace(replace(summary, slice_id::text, id::text), 'ALD-1', 'OLD-' || n),
        replace(score, slice_id::text, id::text)
@@ -22,10 +22,14 @@ select id, at, event, status from filler,
 insert into runs (id, slice_id, doing, ended) select id, id, 'building', now() from filler;
 insert into run_logs (run_id, chunk, bytes) select id, 0, 'Done.' from filler;
 
+-- Each body is an empty object, compressed.
 insert into deliveries (service, guid, event, body, outcome, slice_id)
-select 'github', md5(n || ':' || copy), 'push', '{}', 'ignored: filler',
+select 'github', md5(n || ':' || copy), 'push', '\x02000000207b7d', 'ignored: filler',
        case when copy = 1 then id end
 from filler, generate_series(1, 10) copy;
+
+insert into actions (person, what, slice_id)
+select 'operator', 'approved', id from filler;
 
 -- They are spread over a year.
 insert into tallies

@@ -11,7 +11,7 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
 
 use crate::processes::Processes;
-use crate::rig;
+use crate::rig::{self, port};
 use crate::sender::{Sender, Webhook};
 use crate::support::{BRIEF, Role, Shop, WEBHOOK_SECRET};
 use crate::times::Times;
@@ -23,12 +23,6 @@ const CONNECTIONS: usize = 32;
 const WARM_UP: usize = 16_000;
 const DELIVERIES: usize = 32_000;
 const ROUNDS: usize = 3;
-/// Each of these becomes a job.
-const PUSHES: usize = 3200;
-
-fn port(shop: &Shop) -> u16 {
-    shop.url("").rsplit(':').next().unwrap().parse().unwrap()
-}
 
 /// Sixteen moves arrive at once, and more webhooks follow until every builder has started.
 pub async fn burst() {
@@ -82,7 +76,7 @@ pub async fn flood() {
     send(probot_port, &comment, WARM_UP).await;
     send(port(&shop), &comment, WARM_UP).await;
     let mut rounds = vec![(&comment, DELIVERIES); ROUNDS];
-    rounds.push((&push, PUSHES));
+    rounds.push((&push, DELIVERIES));
     for (webhook, count) in rounds {
         let before = handled(&shop, &mut database).await;
         let cpu = || {

@@ -7,6 +7,7 @@ mod support;
 mod footprint;
 mod intake;
 mod pages;
+mod peaks;
 mod processes;
 mod rig;
 mod sandbox;
@@ -22,7 +23,8 @@ use clap::{Parser, ValueEnum};
 struct Cli {
     /// Default: all
     rows: Vec<Row>,
-    /// With `launch`, `slice`, `setup` and `together`, print each step of the last slice
+    /// With `launch`, `slice`, `setup` and `together`, print each step of the last slice, and with
+    /// `slice` its API calls
     #[arg(long)]
     steps: bool,
 }
@@ -47,6 +49,8 @@ enum Row {
     Pages,
     /// Memory with 200 slices and 100 open pages, against a tenth of them
     Crowd,
+    /// Peak memory under the largest inputs
+    Peaks,
     /// Signed webhooks, against Probot
     Intake,
     /// What each sandbox adds to a process's start
@@ -75,6 +79,7 @@ async fn measure(row: Row, show_steps: bool) {
         Row::Start => footprint::start().await,
         Row::Pages => pages::pages().await,
         Row::Crowd => footprint::crowd().await,
+        Row::Peaks => peaks::peaks().await,
         Row::Intake => intake::flood().await,
         Row::Sandbox => sandbox::overhead().await,
         Row::Local => slices::local().await,

@@ -37,17 +37,22 @@ impl Processes {
 
     /// Proportional set size.
     pub fn megabytes(&self) -> f64 {
-        self.sum_up("\nPss:")
+        self.sum_up("smaps_rollup", "\nPss:")
     }
 
     /// The part of it that is mapped from files: programs and libraries.
     pub fn megabytes_of_code(&self) -> f64 {
-        self.sum_up("\nPss_File:")
+        self.sum_up("smaps_rollup", "\nPss_File:")
     }
 
-    fn sum_up(&self, label: &str) -> f64 {
+    /// The most that each has ever had resident.
+    pub fn peak_megabytes(&self) -> f64 {
+        self.sum_up("status", "\nVmHWM:")
+    }
+
+    fn sum_up(&self, file: &str, label: &str) -> f64 {
         let kibibytes = |id: &String| -> Option<f64> {
-            read(id, "smaps_rollup").split_once(label)?.1.split_whitespace().next()?.parse().ok()
+            read(id, file).split_once(label)?.1.split_whitespace().next()?.parse().ok()
         };
         self.0.iter().filter_map(kibibytes).sum::<f64>() * 1024.0 / 1e6
     }

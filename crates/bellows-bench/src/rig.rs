@@ -25,6 +25,10 @@ pub fn large_shop() -> Opening {
     })
 }
 
+pub fn port(shop: &Shop) -> u16 {
+    shop.url("").rsplit(':').next().unwrap().parse().unwrap()
+}
+
 pub fn cluster_folder(shop: &Shop) -> PathBuf {
     shop.home().join("data/postgres")
 }

@@ -48,8 +48,12 @@ impl Sender {
         Self(sender)
     }
 
-    /// Each time with a new delivery id.
     pub async fn send(&mut self, webhook: &Webhook) {
+        assert_eq!(self.offer(webhook).await, StatusCode::OK);
+    }
+
+    /// Each time with a new delivery id.
+    pub async fn offer(&mut self, webhook: &Webhook) -> StatusCode {
         let request = Request::post("/webhooks/github")
             .header("host", "localhost")
             .header("content-type", "application/json")
@@ -59,7 +63,8 @@ impl Sender {
             .body(Full::new(webhook.body.clone()));
         self.0.ready().await.unwrap();
         let response = self.0.send_request(request.unwrap()).await.unwrap();
-        assert_eq!(response.status(), StatusCode::OK);
+        let status = response.status();
         response.into_body().collect().await.unwrap();
+        status
     }
 }

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use bellows_core::step::Step;
+use bellows_sim::Exchange;
 use bellows_sim::github::Conclusion;
 use tokio::time::sleep;
 
@@ -75,6 +76,10 @@ pub async fn whole(show_steps: bool) {
             for ((what, after), (_, before)) in costs(&shop).into_iter().zip(before) {
                 println!("  {what}: {}", after - before);
             }
+            if show_steps {
+                list_calls(&shop.github.exchanges()[before[2].1..]);
+                list_calls(&shop.linear.exchanges()[before[3].1..]);
+            }
         }
     }
     println!("  Detailed to Deployed: {times}");
@@ -82,8 +87,16 @@ pub async fn whole(show_steps: bool) {
     shop.close().await;
 }
 
+fn list_calls(calls: &[Exchange]) {
+    for Exchange { method, path, request, status, .. } in calls {
+        let query = request["query"].as_str().unwrap_or_default();
+        let name = query.split(['(', '{']).next().unwrap_or_default().trim();
+        println!("  {status} {method} {path} {name}");
+    }
+}
+
 /// Running totals.
-fn costs(shop: &Shop) -> [(&'static str, usize); 4] {
+fn costs(shop: &Shop) -> [(&'static str, usize); 5] {
     use Role::{Build, Fix, Plan, Qa, Review, Scope, Scribe, Security};
     let roles = [Build, Fix, Plan, Qa, Review, Scope, Scribe, Security];
     let turns = roles.map(|role| shop.cast.turns(role)).concat();
@@ -92,6 +105,7 @@ fn costs(shop: &Shop) -> [(&'static str, usize); 4] {
         ("prompt bytes", turns.iter().map(|turn| turn.prompt.len()).sum()),
         ("GitHub API calls", shop.github.exchanges().len()),
         ("Linear API calls", shop.linear.exchanges().len()),
+        ("GitHub calls that count against its limit", shop.github.counted_requests()),
     ]
 }
 

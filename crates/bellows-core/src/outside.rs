@@ -117,6 +117,17 @@ pub enum ServiceError {
     Refused(String),
 }
 
+/// A webhook whose signature has been verified.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Delivery {
+    pub service: Service,
+    /// The sender's own id for it, which is the same when it delivers again.
+    pub guid: String,
+    pub event: String,
+    /// A JSON object, however the webhook was encoded.
+    pub json: String,
+}
+
 /// Why a webhook was turned away.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum WebhookError {

@@ -16,5 +16,4 @@ mod workbench;
 mod worker;
 
 pub use self::engine::{Engine, Parts};
-pub use self::inbox::why_ignored;
 pub use self::settings::{RepoSettings, StepSecrets};

@@ -66,22 +66,7 @@ impl Engine {
         event: Event,
     ) -> Result<Result<Slice, Refusal>> {
         let now = Utc::now();
-        let pauses = change.pauses().await?;
-        let is_paused = change.is_paused().await?;
-        let limits = &self.house.limits;
-        let demand = change.demand(&slice, limits, now).await?;
-        let mut world = World {
-            house: &self.house,
-            pauses,
-            merge_turn: false,
-            is_paused,
-            failed_deploy: None,
-            demand,
-            now,
-        };
-        if slice.deploy_approval().is_some() {
-            world.failed_deploy = change.failed_deploy().await?;
-        }
+        let mut world = change.world(&slice, &self.house, now).await?;
         let (before, runs_before) = (slice.status.clone(), slice.runs.len());
         let is_tick = matches!(event, Event::Tick | Event::Woke);
         let (is_notable, json) = (is_notable(&slice, &event), serde_json::to_string(&event)?);
@@ -90,21 +75,21 @@ impl Engine {
         if let Err(refusal) = bellows_core::apply(&mut slice, event, &world) {
             return Ok(Err(refusal));
         }
-        if let Some(run) = slice.runs.get(runs_before) {
-            if let Some(usage) = run.usage {
-                change.spend(usage, now).await?;
-            }
-            // Its first run also moves it up the line.
-            world.demand = change.demand(&slice, limits, now).await?;
+        let run = slice.runs.get(runs_before);
+        if let Some(usage) = run.and_then(|run| run.usage) {
+            change.spend(usage, now).await?;
         }
-        if let Some((vendor, pause)) = vendor_news {
-            change.set_pause(&vendor, pause.as_ref()).await?;
-            world.pauses = change.pauses().await?;
+        if let Some((vendor, pause)) = &vendor_news {
+            change.set_pause(vendor, pause.as_ref()).await?;
+        }
+        // A slice's first run also moves it up the line.
+        if run.is_some() || vendor_news.is_some() {
+            world = change.world(&slice, &self.house, now).await?;
         }
         let mut wanted = plan(&slice, &world);
         if change.queue_for_merge(wanted.wants_merge_turn).await? {
             // Whoever gave up the turn may have held the queue in the same breath.
-            (world.merge_turn, world.failed_deploy) = (true, change.failed_deploy().await?);
+            world = World { merge_turn: true, ..change.world(&slice, &self.house, now).await? };
             wanted = plan(&slice, &world);
             change.queue_for_merge(wanted.wants_merge_turn).await?;
         }
@@ -115,7 +100,7 @@ impl Engine {
         for attempt in bellows_core::adopt(&mut slice, wanted, now) {
             change.enqueue(job_for(&slice, &attempt), When::Now).await?;
         }
-        change.seat(slice.rank(), &limits.seats(&slice), awaits.as_ref()).await?;
+        change.seat(slice.rank(), &self.house.limits.seats(&slice), awaits.as_ref()).await?;
         // A tick may have been the timer itself, which is then used up.
         if let Some(wake) = slice.status.wake.filter(|wake| is_tick || before.wake != Some(*wake)) {
             change.enqueue(Job::Tick(slice.id), When::At(wake)).await?;
@@ -126,7 +111,8 @@ impl Engine {
         }
         change.commit(&slice).await?;
         if has_moved {
-            tracing::info!(slice = %slice.id, "{}: {}", slice.brief.heading(), slice.status.sentence);
+            // With no parent, since a step's span would name the slice a second time.
+            tracing::info!(parent: None, slice = %slice.id, "{}: {}", slice.brief.heading(), slice.status.sentence);
         }
         Ok(Ok(slice))
     }

@@ -2,9 +2,9 @@
 
 use std::ffi::OsStr;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use bellows_core::ids::Sha;
@@ -20,6 +20,9 @@ pub(crate) const TIMEOUT: Duration = Duration::from_secs(30 * 60);
 const MAX_OUTPUT: usize = 128 * MIB;
 const MAX_MESSAGE: usize = 16 * 1024;
 const LOWEST_PRIORITY: i32 = 19;
+
+/// Given a bare name and an environment of its own, each call would fork the whole daemon.
+static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| which::which("git").unwrap_or("git".into()));
 
 /// What git needs of the operator's environment to be found and to reach a remote.
 const INHERITED: &[&str] = &[
@@ -96,7 +99,7 @@ impl Git {
     /// A call that finds its repository from `cwd`, unless `GIT_DIR` is then set.
     pub fn new(cwd: &Path, subcommand: &'static str) -> Self {
         let inherited = INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
-        let mut command = Command::new("git");
+        let mut command = Command::new(&*PROGRAM);
         command
             .env_clear()
             .envs(inherited)

@@ -112,15 +112,6 @@ impl Mirror {
         self.require(commit).await.is_ok()
     }
 
-    pub async fn has_all(&self, commits: &[&Sha]) -> bool {
-        for commit in commits {
-            if !self.has(commit).await {
-                return false;
-            }
-        }
-        true
-    }
-
     /// Fails unless the mirror has this commit.
     pub(crate) async fn require(&self, commit: &Sha) -> Result<()> {
         self.tree_of(commit).await.map(drop)

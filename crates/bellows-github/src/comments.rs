@@ -31,15 +31,6 @@ pub struct InlineComment {
     pub body: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Reaction {
-    #[serde(rename = "+1")]
-    ThumbsUp,
-    Eyes,
-    Confused,
-}
-
 /// A comment or a review, in the API and in webhooks alike.
 #[derive(Deserialize)]
 pub(crate) struct Remark {
@@ -162,22 +153,18 @@ impl Repo {
         }
     }
 
-    /// For a comment in the conversation: a review takes no reaction. A deleted one is fine.
-    pub async fn react(&self, comment: &CommentId, reaction: Reaction) -> Result<(), ServiceError> {
-        self.react_at(&format!("issues/comments/{comment}/reactions"), reaction).await
+    /// A thumbs-up, for a comment in the conversation: a review takes no reaction. A deleted one is fine.
+    pub async fn react(&self, comment: &CommentId) -> Result<(), ServiceError> {
+        self.react_at(&format!("issues/comments/{comment}/reactions")).await
     }
 
     /// For a comment on a line of the diff.
-    pub async fn react_inline(
-        &self,
-        comment: &CommentId,
-        reaction: Reaction,
-    ) -> Result<(), ServiceError> {
-        self.react_at(&format!("pulls/comments/{comment}/reactions"), reaction).await
+    pub async fn react_inline(&self, comment: &CommentId) -> Result<(), ServiceError> {
+        self.react_at(&format!("pulls/comments/{comment}/reactions")).await
     }
 
-    async fn react_at(&self, path: &str, reaction: Reaction) -> Result<(), ServiceError> {
-        self.write(Method::POST, path, &json!({ "content": reaction })).await?.ok_or_gone()
+    async fn react_at(&self, path: &str) -> Result<(), ServiceError> {
+        self.write(Method::POST, path, &json!({ "content": "+1" })).await?.ok_or_gone()
     }
 
     /// The conversation's comments that were never edited, oldest first. Reviews are left out,

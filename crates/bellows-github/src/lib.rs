@@ -27,7 +27,7 @@ pub mod webhook;
 mod wire;
 
 pub use client::{Client, Credential};
-pub use comments::{InlineComment, Reaction, is_own};
+pub use comments::{InlineComment, is_own};
 pub use deployments::Deployment;
 pub use hooks::{Hook, HookDelivery, HookId};
 pub use manifest::{NewApp, app_manifest, convert_manifest, manifest_form_url};

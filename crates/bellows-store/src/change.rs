@@ -1,17 +1,13 @@
 //! The one transaction in which a slice changes: lock it, store its facts, queue its jobs.
 
-use std::collections::BTreeMap;
-
 use anyhow::{Context, Result};
-use bellows_core::ids::{SliceId, Time, Vendor};
-use bellows_core::route::Repo;
+use bellows_core::ids::{SliceId, Time};
 use bellows_core::slice::Slice;
-use bellows_core::world::Pause;
-use sqlx::{PgExecutor, Postgres, Transaction};
+use sqlx::{Postgres, Transaction};
 
+use crate::news::SLICE_CHANNEL;
 use crate::queue::{Job, When};
 use crate::slices::{SliceKey, decode, repo_column, without_nul};
-use crate::store::SLICE_CHANNEL;
 use crate::{Store, summaries, upkeep};
 
 /// Holds the slice's lock. Dropping it without [`Change::commit`] changes nothing.
@@ -66,64 +62,9 @@ impl Store {
         };
         Ok((inserted.rows_affected() == 1).then_some(change))
     }
-
-    pub async fn pauses(&self) -> Result<BTreeMap<Vendor, Pause>> {
-        pauses(&self.pool).await
-    }
-
-    pub async fn failed_deploy(&self, repo: &Repo) -> Result<Option<String>> {
-        failed_deploy(&self.pool, &repo_column(repo)).await
-    }
-
-    pub async fn lift_pauses(&self) -> Result<()> {
-        sqlx::query("delete from vendor_pauses").execute(&self.pool).await?;
-        Ok(())
-    }
-}
-
-async fn failed_deploy(executor: impl PgExecutor<'_>, repo: &str) -> Result<Option<String>> {
-    let query = "select max(failed_deploy) from slices where repo = $1 and not ended";
-    Ok(sqlx::query_scalar(query).bind(repo).fetch_one(executor).await?)
-}
-
-async fn pauses(executor: impl PgExecutor<'_>) -> Result<BTreeMap<Vendor, Pause>> {
-    let rows: Vec<(String, String)> =
-        sqlx::query_as("select vendor, pause from vendor_pauses").fetch_all(executor).await?;
-    let decode = |(vendor, pause): (String, String)| {
-        Ok((Vendor::new(vendor), serde_json::from_str(&pause)?))
-    };
-    rows.into_iter().map(decode).collect()
 }
 
 impl Change<'_> {
-    pub async fn pauses(&mut self) -> Result<BTreeMap<Vendor, Pause>> {
-        pauses(&mut *self.transaction).await
-    }
-
-    /// Whether a person has paused Bellows.
-    pub async fn is_paused(&mut self) -> Result<bool> {
-        let query = sqlx::query_scalar("select exists (select from halt)");
-        Ok(query.fetch_one(&mut *self.transaction).await?)
-    }
-
-    pub async fn set_pause(&mut self, vendor: &Vendor, pause: Option<&Pause>) -> Result<()> {
-        let query = match pause {
-            Some(pause) => sqlx::query(
-                "insert into vendor_pauses (pause, vendor) values ($1, $2)
-                 on conflict (vendor) do update set pause = excluded.pause",
-            )
-            .bind(serde_json::to_string(pause)?),
-            None => sqlx::query("delete from vendor_pauses where vendor = $1"),
-        };
-        query.bind(vendor.as_str()).execute(&mut *self.transaction).await?;
-        Ok(())
-    }
-
-    /// The slice whose failed deploy holds the repository's merge queue.
-    pub async fn failed_deploy(&mut self) -> Result<Option<String>> {
-        failed_deploy(&mut *self.transaction, &self.repo).await
-    }
-
     /// Holds the queue in this name, or lifts this slice's hold, and wakes those whom it concerns.
     pub async fn hold_queue(&mut self, name: Option<&str>) -> Result<()> {
         let others: Vec<uuid::Uuid> = sqlx::query_scalar(

@@ -3,37 +3,39 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Context, Result};
-use bellows_core::ids::SliceId;
-use bellows_core::outside::Service;
+use bellows_core::ids::{RepoName, SliceId};
+use bellows_core::outside::{Delivery, Service};
 use serde::{Deserialize, Serialize};
 
-use crate::Store;
 use crate::queue::{Job, When};
 use crate::slices::without_nul;
+use crate::{OnGitHub, Store};
 
-/// A batch ends with the delivery that takes it past this.
+/// A batch ends with the delivery that takes it past this, as stored.
 const BATCH_BYTES: i64 = 4 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct DeliveryId(pub i64);
 
-/// A webhook whose signature has been verified.
-#[derive(Clone, Debug)]
-pub struct Delivery {
-    pub service: Service,
-    /// The sender's own id for it.
-    pub guid: String,
-    pub event: String,
-    pub body: Vec<u8>,
+/// The outcome of a delivery that needs no work.
+pub struct Dismissal {
+    pub outcome: String,
+    /// It needs work after all if this concerns a slice.
+    pub unless: Option<(RepoName, OnGitHub)>,
 }
 
-impl Delivery {
+impl Dismissal {
     /// A panic is an outcome too, or the delivery would be first in every batch, for ever.
-    pub(crate) fn ignored_by(&self, ignore: impl Fn(&Self) -> Option<String>) -> Option<String> {
-        let reason = catch_unwind(AssertUnwindSafe(|| ignore(self)))
-            .unwrap_or_else(|_| Some("failed: Bellows hit a bug in reading it".into()));
-        reason.as_deref().map(without_nul)
+    pub(crate) fn of(
+        delivery: &Delivery,
+        dismiss: impl Fn(&Delivery) -> Option<Self>,
+    ) -> Option<Self> {
+        let bug =
+            || Self { outcome: "failed: Bellows hit a bug in reading it".into(), unless: None };
+        let found =
+            catch_unwind(AssertUnwindSafe(|| dismiss(delivery))).unwrap_or_else(|_| Some(bug()))?;
+        Some(Self { outcome: without_nul(&found.outcome), ..found })
     }
 }
 
@@ -46,18 +48,28 @@ pub(crate) fn service_column(service: Service) -> &'static str {
     }
 }
 
-fn decode((id, service, guid, event, body): Row) -> (DeliveryId, Delivery) {
+/// Compressed here, a body is small on its way through Postgres too.
+pub(crate) fn pack(json: &str) -> Vec<u8> {
+    lz4_flex::block::compress_prepend_size(json.as_bytes())
+}
+
+pub(crate) fn unpack(body: &[u8]) -> Result<String> {
+    Ok(String::from_utf8(lz4_flex::block::decompress_size_prepended(body)?)?)
+}
+
+fn decode((_, service, guid, event, body): Row) -> Result<Delivery> {
     let service =
         if service == service_column(Service::GitHub) { Service::GitHub } else { Service::Linear };
-    (DeliveryId(id), Delivery { service, guid, event, body })
+    let json = unpack(&body).context("a stored delivery cannot be read")?;
+    Ok(Delivery { service, guid, event, json })
 }
 
 impl Store {
-    /// Takes a batch of new deliveries. Each is either ignored, for the reason that `ignore`
-    /// gives, or becomes a job. Returns how many there were.
+    /// Takes a batch of new deliveries. Each is either dismissed or becomes a job. Returns how many
+    /// there were.
     pub async fn sort_deliveries(
         &self,
-        ignore: impl Fn(&Delivery) -> Option<String>,
+        dismiss: impl Fn(&Delivery) -> Option<Dismissal>,
     ) -> Result<usize> {
         let mut transaction = self.pool.begin().await?;
         let rows: Vec<Row> = sqlx::query_as(
@@ -72,14 +84,18 @@ impl Store {
         .fetch_all(&mut *transaction)
         .await?;
         let (mut ids, mut outcomes) = (Vec::new(), Vec::new());
-        for (id, delivery) in rows.into_iter().map(decode) {
-            let reason = delivery.ignored_by(&ignore);
-            if reason.is_none() {
-                self.enqueue_in(&mut transaction, Job::Delivery { id, tries: 0 }, When::Now)
-                    .await?;
-            }
+        for row in rows {
+            let id = DeliveryId(row.0);
             ids.push(id.0);
-            outcomes.push(reason.unwrap_or_else(|| "queued".into()));
+            outcomes.push(match decode(row).map(|it| Dismissal::of(&it, &dismiss)) {
+                Err(error) => format!("failed: {error}"),
+                Ok(Some(Dismissal { outcome, unless: None })) => outcome,
+                Ok(_) => {
+                    let job = Job::Delivery { id, tries: 0 };
+                    self.enqueue_in(&mut transaction, job, When::Now).await?;
+                    "queued".into()
+                }
+            });
         }
         if !ids.is_empty() {
             sqlx::query(
@@ -102,7 +118,7 @@ impl Store {
                 .bind(id.0)
                 .fetch_optional(&self.pool)
                 .await?;
-        Ok(decode(row.context("the delivery is gone")?).1)
+        decode(row.context("the delivery is gone")?)
     }
 
     pub async fn note_outcome(

@@ -8,15 +8,9 @@ use bellows_core::slice::Slice;
 use bellows_core::world::Limits;
 use sqlx::PgConnection;
 
-use crate::{Change, Job, Store, When};
+use crate::{Change, Job, When};
 
-impl Store {
-    pub async fn demand(&self, slice: &Slice, limits: &Limits, now: Time) -> Result<Demand> {
-        demand(&mut *self.pool.acquire().await?, slice, limits, now).await
-    }
-}
-
-async fn demand(
+pub(crate) async fn demand(
     connection: &mut PgConnection,
     slice: &Slice,
     limits: &Limits,
@@ -55,16 +49,6 @@ async fn demand(
 }
 
 impl Change<'_> {
-    /// No other slice takes a seat until this change is over.
-    pub async fn demand(&mut self, slice: &Slice, limits: &Limits, now: Time) -> Result<Demand> {
-        if limits.has_pools() {
-            sqlx::query("select pg_advisory_xact_lock(hashtext('seats'))")
-                .execute(&mut *self.transaction)
-                .await?;
-        }
-        demand(&mut self.transaction, slice, limits, now).await
-    }
-
     /// Notes the slice's seats and the pool that it waits for. Where it gives up either, the next
     /// in line is woken, and wakes the one behind it in the same way.
     pub async fn seat(&mut self, rank: i16, seats: &[Pool], awaits: Option<&Pool>) -> Result<()> {

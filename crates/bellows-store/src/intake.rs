@@ -3,22 +3,34 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use sqlx::PgPool;
+use bellows_core::outside::{Delivery, Service};
+use sqlx::{PgExecutor, PgPool};
 use tokio::sync::{mpsc, oneshot};
 
-use crate::deliveries::service_column;
-use crate::sightings::OUTCOME_CHANNEL;
-use crate::slices::without_nul;
-use crate::store::INBOX_CHANNEL;
-use crate::{Delivery, Store};
+use crate::deliveries::{pack, service_column};
+use crate::news::{INBOX_CHANNEL, OUTCOME_CHANNEL};
+use crate::slices::{repo_column, without_nul};
+use crate::{Dismissal, Store};
 
 const BATCH: usize = 64;
 /// A larger delivery is stored by itself, so that it holds up no other.
 const SHARED_BYTES: usize = 256 << 10;
 
 struct Arrival {
-    delivery: Delivery,
-    outcome: Option<String>,
+    service: Service,
+    guid: String,
+    event: String,
+    body: Vec<u8>,
+    dismissal: Option<Dismissal>,
+}
+
+impl Arrival {
+    fn new(
+        Delivery { service, guid, event, json }: Delivery,
+        dismissal: Option<Dismissal>,
+    ) -> Self {
+        Self { service, guid, event: without_nul(&event), body: pack(&json), dismissal }
+    }
 }
 
 type Waiting = (Arrival, oneshot::Sender<Result<(), Arc<sqlx::Error>>>);
@@ -41,28 +53,39 @@ impl Intake {
 impl Store {
     /// Returns once the delivery is on disk. A repeat stores nothing.
     ///
-    /// `ignore` is as for [`Self::sort_deliveries`]. Asking it now spares most of a flood the inbox.
+    /// `dismiss` is as for [`Self::sort_deliveries`]. Asking it now spares most of a flood the inbox.
     pub async fn receive(
         &self,
         delivery: Delivery,
-        ignore: impl Fn(&Delivery) -> Option<String>,
+        dismiss: impl Fn(&Delivery) -> Option<Dismissal>,
     ) -> Result<()> {
-        if delivery.body.len() > SHARED_BYTES {
-            return Ok(insert(&self.pool, &[Arrival { delivery, outcome: None }]).await?);
+        if delivery.json.len() > SHARED_BYTES {
+            let arrival = tokio::task::spawn_blocking(|| Arrival::new(delivery, None)).await?;
+            return Ok(insert(&self.pool, vec![arrival]).await?);
         }
-        let arrival = Arrival { outcome: delivery.ignored_by(ignore), delivery };
+        let dismissal = Dismissal::of(&delivery, dismiss);
         let (answer, stored) = oneshot::channel();
         // Should this fail, the dropped `answer` says so.
-        let _ = self.intake.0.send((arrival, answer));
+        let _ = self.intake.0.send((Arrival::new(delivery, dismissal), answer));
         Ok(stored.await??)
     }
 }
 
 async fn store_in_batches(pool: PgPool, mut queue: mpsc::UnboundedReceiver<Waiting>) {
-    let mut waiting = Vec::new();
+    let (mut waiting, mut kept) = (Vec::new(), None);
     while queue.recv_many(&mut waiting, BATCH).await > 0 {
         let (arrivals, mut answers): (Vec<_>, Vec<_>) = waiting.drain(..).unzip();
-        let stored = insert(&pool, &arrivals).await.map_err(Arc::new);
+        let storing = async {
+            let mut connection = match kept.take() {
+                Some(connection) => connection,
+                None => pool.acquire().await?,
+            };
+            insert(&mut *connection, arrivals).await?;
+            // The pool tests what is given back to it, and the next batch would wait for that.
+            kept = (!queue.is_empty()).then_some(connection);
+            Ok(())
+        };
+        let stored = storing.await.map_err(Arc::new);
         // Those behind would otherwise wait out this timeout and then their own.
         if matches!(stored.as_ref().map_err(Arc::as_ref), Err(sqlx::Error::PoolTimedOut)) {
             answers.extend(std::iter::from_fn(|| Some(queue.try_recv().ok()?.1)));
@@ -75,26 +98,34 @@ async fn store_in_batches(pool: PgPool, mut queue: mpsc::UnboundedReceiver<Waiti
 }
 
 /// In the order of their ids, so that two processes with the same repeats cannot deadlock.
-async fn insert(pool: &PgPool, arrivals: &[Arrival]) -> sqlx::Result<()> {
-    let mut arrivals: Vec<_> = arrivals.iter().collect();
-    arrivals.sort_by_key(|arrival| &arrival.delivery.guid);
-    let deliveries = || arrivals.iter().map(|arrival| &arrival.delivery);
+async fn insert(executor: impl PgExecutor<'_>, mut arrivals: Vec<Arrival>) -> sqlx::Result<()> {
+    arrivals.sort_by(|one, other| one.guid.cmp(&other.guid));
+    let dismissals = || arrivals.iter().map(|it| it.dismissal.as_ref());
+    let exceptions = || dismissals().map(|it| it?.unless.as_ref());
     sqlx::query(
         "with stored as (
              insert into deliveries (service, guid, event, body, outcome)
-             select * from unnest($1::text[], $2::text[], $3::text[], $4::bytea[], $5::text[])
+             select service, guid, event, body, case
+                 when repo is null or not exists (select from concerned(repo, branch, commit))
+                 then outcome end
+             from unnest($1::text[], $2::text[], $3::text[], $4::bytea[], $5::text[], $6::text[],
+                         $7::text[], $8::text[])
+                 arrived (service, guid, event, body, outcome, repo, branch, commit)
              on conflict do nothing returning outcome
          )
-         select pg_notify(case when count(outcome) < count(*) then $6 else $7 end, '') from stored",
+         select pg_notify(case when count(outcome) < count(*) then $9 else $10 end, '') from stored",
     )
-    .bind(deliveries().map(|it| service_column(it.service)).collect::<Vec<_>>())
-    .bind(deliveries().map(|it| it.guid.as_str()).collect::<Vec<_>>())
-    .bind(deliveries().map(|it| without_nul(&it.event)).collect::<Vec<_>>())
-    .bind(deliveries().map(|it| it.body.as_slice()).collect::<Vec<_>>())
-    .bind(arrivals.iter().map(|it| it.outcome.as_deref()).collect::<Vec<_>>())
+    .bind(arrivals.iter().map(|it| service_column(it.service)).collect::<Vec<_>>())
+    .bind(arrivals.iter().map(|it| it.guid.as_str()).collect::<Vec<_>>())
+    .bind(arrivals.iter().map(|it| it.event.as_str()).collect::<Vec<_>>())
+    .bind(arrivals.iter().map(|it| it.body.as_slice()).collect::<Vec<_>>())
+    .bind(dismissals().map(|it| Some(it?.outcome.as_str())).collect::<Vec<_>>())
+    .bind(exceptions().map(|it| Some(repo_column(&it?.0))).collect::<Vec<_>>())
+    .bind(exceptions().map(|it| it?.1.branch()).collect::<Vec<_>>())
+    .bind(exceptions().map(|it| it?.1.commit()).collect::<Vec<_>>())
     .bind(INBOX_CHANNEL)
     .bind(OUTCOME_CHANNEL)
-    .execute(pool)
+    .execute(executor)
     .await
     .map(drop)
 }

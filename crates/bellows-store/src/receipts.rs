@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use sqlx::{Postgres, QueryBuilder};
 use uuid::Uuid;
 
+use crate::deliveries::unpack;
+use crate::news::INBOX_CHANNEL;
 use crate::slices::without_nul;
-use crate::store::INBOX_CHANNEL;
 use crate::{Page, Store};
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -72,9 +73,10 @@ impl Store {
         Ok(self.receipts(&filter, 1).await?.items.pop())
     }
 
-    pub async fn payload(&self, guid: &str) -> Result<Option<Vec<u8>>> {
-        let query = sqlx::query_scalar("select body from deliveries where guid = $1");
-        Ok(query.bind(without_nul(guid)).fetch_optional(&self.pool).await?)
+    pub async fn payload(&self, guid: &str) -> Result<Option<String>> {
+        let query = sqlx::query_scalar::<_, Vec<u8>>("select body from deliveries where guid = $1");
+        let body = query.bind(without_nul(guid)).fetch_optional(&self.pool).await?;
+        body.as_deref().map(unpack).transpose()
     }
 
     /// Puts a delivery back in the inbox. `false` if there is no such delivery.

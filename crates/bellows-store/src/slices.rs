@@ -30,13 +30,27 @@ impl SliceKey {
 }
 
 /// What a GitHub webhook names.
-#[derive(Clone, Copy, Debug)]
-pub enum OnGitHub<'a> {
-    Branch(&'a Branch),
-    /// A pushed branch whose pull request is being opened.
-    Unopened(&'a Branch),
+#[derive(Clone, Debug)]
+pub enum OnGitHub {
+    Branch(Branch),
     /// A head. A slice that is deploying also cares about any other commit.
-    Commit(&'a Sha),
+    Commit(Sha),
+}
+
+impl OnGitHub {
+    pub(crate) fn branch(&self) -> Option<String> {
+        match self {
+            Self::Branch(branch) => Some(without_nul(branch.as_str())),
+            Self::Commit(_) => None,
+        }
+    }
+
+    pub(crate) fn commit(&self) -> Option<String> {
+        match self {
+            Self::Commit(commit) => Some(without_nul(commit.as_str())),
+            Self::Branch(_) => None,
+        }
+    }
 }
 
 pub(crate) fn decode(facts: &str) -> Result<Slice> {
@@ -96,29 +110,24 @@ impl Store {
     }
 
     /// The slices under way that this concerns.
-    pub async fn slices_on_github(
+    pub async fn slices_on_github(&self, repo: &RepoName, what: &OnGitHub) -> Result<Vec<SliceId>> {
+        let ids = sqlx::query_scalar("select concerned($1, $2, $3)");
+        let ids = ids.bind(repo_column(repo)).bind(what.branch()).bind(what.commit());
+        Ok(ids.fetch_all(&self.pool).await?.into_iter().map(SliceId).collect())
+    }
+
+    /// The slice that has pushed this branch, and whose pull request is being opened.
+    pub async fn slice_about_to_open(
         &self,
         repo: &RepoName,
-        what: OnGitHub<'_>,
-    ) -> Result<Vec<SliceId>> {
-        let (query, name) = match what {
-            OnGitHub::Branch(branch) => (
-                "select id from slices where repo = $1 and not ended and branch = $2",
-                branch.as_str(),
-            ),
-            OnGitHub::Unopened(branch) => (
-                "select id from slices where repo = $1 and not ended
-                 and branch = $2 and head is not null and pull is null",
-                branch.as_str(),
-            ),
-            OnGitHub::Commit(commit) => (
-                "select id from slices where repo = $1 and not ended
-                 and (head = $2 or merge_place is not null or failed_deploy is not null)",
-                commit.as_str(),
-            ),
-        };
-        let ids = sqlx::query_scalar(query).bind(repo_column(repo)).bind(without_nul(name));
-        Ok(ids.fetch_all(&self.pool).await?.into_iter().map(SliceId).collect())
+        branch: &Branch,
+    ) -> Result<Option<SliceId>> {
+        let id = sqlx::query_scalar(
+            "select id from slices where repo = $1 and not ended
+             and branch = $2 and head is not null and pull is null",
+        );
+        let id = id.bind(repo_column(repo)).bind(without_nul(branch.as_str()));
+        Ok(id.fetch_optional(&self.pool).await?.map(SliceId))
     }
 
     /// Since when the repository has been watched, and its last pull request from before. Each is

@@ -17,8 +17,8 @@ use tokio::task::JoinSet;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
+use crate::news::JOBS_CHANNEL;
 use crate::queue::{Dispatch, Task};
-use crate::store::JOBS_CHANNEL;
 use crate::{Job, News, Store};
 
 const SHORT_SLOTS: usize = 16;
@@ -181,9 +181,11 @@ impl Store {
     async fn ring_for_timers(&self, ring: impl Fn()) {
         loop {
             let mut news = self.news();
-            let wait = self.until_next_timer().await.unwrap_or(LOOK_ANYWAY).min(LOOK_ANYWAY);
-            // After the look, so that a job which has just come due is found by one of the two.
-            ring();
+            let (is_any_due, next) = self.look_at_jobs().await.unwrap_or((true, None));
+            if is_any_due {
+                ring();
+            }
+            let wait = next.unwrap_or(LOOK_ANYWAY).min(LOOK_ANYWAY);
             let has_changed = async {
                 news.wait_for(News::Jobs, wait).await;
                 sleep(TIMER_PACE).await;
@@ -192,12 +194,15 @@ impl Store {
         }
     }
 
-    async fn until_next_timer(&self) -> Option<Duration> {
-        let query = sqlx::query_scalar::<_, Option<f64>>(
-            "select extract(epoch from min(run_at) - now())::float8 from graphile_worker.jobs
-             where run_at > now() and attempts < max_attempts",
+    /// Whether a job is free to be taken, and how long it is until the next one that is not yet due.
+    async fn look_at_jobs(&self) -> sqlx::Result<(bool, Option<Duration>)> {
+        let query = sqlx::query_as::<_, (_, Option<f64>)>(
+            "select count(*) filter (where run_at <= now()) > 0,
+                    extract(epoch from min(run_at) filter (where run_at > now()) - now())::float8
+             from graphile_worker.jobs where locked_at is null and attempts < max_attempts",
         );
-        Duration::try_from_secs_f64(query.fetch_one(&self.pool).await.ok()??).ok()
+        let (is_any_due, next) = query.fetch_one(&self.pool).await?;
+        Ok((is_any_due, next.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())))
     }
 
     async fn keep_watch(&self, slots: &[Arc<Slot>], takeover_after: Duration) {

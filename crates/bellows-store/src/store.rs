@@ -1,22 +1,17 @@
-//! The connection, and news of what other processes have changed.
+//! The connections, and migrating the database.
 
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use bellows_core::ids::SliceId;
 use graphile_worker::WorkerUtils;
 use sqlx::migrate::MigrateError;
-use sqlx::postgres::{PgConnectOptions, PgListener, PgPoolOptions};
+use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{Connection, PgPool};
-use tokio::sync::broadcast;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::intake::Intake;
+use crate::news::Relay;
 
-pub(crate) const SLICE_CHANNEL: &str = "bellows_slice";
-pub(crate) const INBOX_CHANNEL: &str = "bellows_inbox";
-/// The queue's own.
-pub(crate) const JOBS_CHANNEL: &str = "jobs:insert";
 const QUEUE_SCHEMA: &str = "graphile_worker";
 /// Under Linear's five seconds, so that a sender gets a 503 and not a timeout.
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(4);
@@ -34,17 +29,8 @@ pub struct Store {
     pub(crate) pool: PgPool,
     pub(crate) jobs: WorkerUtils,
     pub(crate) intake: Intake,
-    news: broadcast::Sender<News>,
+    pub(crate) relay: Relay,
     _chores: std::sync::Arc<AbortOnDropHandle<()>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum News {
-    Slice(SliceId),
-    Inbox,
-    Jobs,
-    /// The connection was lost for a while, so anything may have changed.
-    Gap,
 }
 
 impl Store {
@@ -78,14 +64,12 @@ impl Store {
         let jobs = WorkerUtils::new(pool.clone(), QUEUE_SCHEMA);
         migrate_queue(&pool, &jobs).await.context("cannot migrate the job queue")?;
 
-        let mut listener = PgListener::connect_with(&pool).await?;
-        listener.listen_all([SLICE_CHANNEL, INBOX_CHANNEL, JOBS_CHANNEL]).await?;
-        let news = broadcast::Sender::new(1024);
-        let (relaying, shrinking) = (relay(listener, news.clone()), shrink(pool.clone()));
+        let (relay, relaying) = Relay::listen(&pool).await?;
+        let shrinking = shrink(pool.clone());
         let chores = AbortOnDropHandle::new(tokio::spawn(async {
             tokio::join!(relaying, shrinking);
         }));
-        Ok(Self { intake: Intake::start(&pool), pool, jobs, news, _chores: chores.into() })
+        Ok(Self { intake: Intake::start(&pool), pool, jobs, relay, _chores: chores.into() })
     }
 
     pub async fn is_reachable(&self) -> bool {
@@ -98,11 +82,6 @@ impl Store {
             "update installation set admin_token = coalesce(admin_token, $1) returning admin_token",
         );
         Ok(query.bind(proposed).fetch_one(&self.pool).await?)
-    }
-
-    /// Subscribe first and read afterwards, so that no change falls between the two.
-    pub fn news(&self) -> Subscription {
-        Subscription(self.news.subscribe())
     }
 }
 
@@ -126,42 +105,5 @@ async fn shrink(pool: PgPool) {
                 spare.close_on_drop();
             }
         }
-    }
-}
-
-async fn relay(mut listener: PgListener, news: broadcast::Sender<News>) {
-    loop {
-        let item = match listener.try_recv().await {
-            Ok(Some(note)) if note.channel() == INBOX_CHANNEL => News::Inbox,
-            Ok(Some(note)) if note.channel() == JOBS_CHANNEL => News::Jobs,
-            Ok(Some(note)) => {
-                note.payload().parse().map_or(News::Gap, |id| News::Slice(SliceId(id)))
-            }
-            Ok(None) => News::Gap,
-            Err(_) => {
-                tokio::time::sleep(Duration::from_secs(1)).await;
-                News::Gap
-            }
-        };
-        // Having no subscriber is no fault.
-        let _ = news.send(item);
-    }
-}
-
-pub struct Subscription(broadcast::Receiver<News>);
-
-impl Subscription {
-    pub async fn next(&mut self) -> News {
-        match self.0.recv().await {
-            Ok(news) => news,
-            Err(broadcast::error::RecvError::Lagged(_)) => News::Gap,
-            Err(broadcast::error::RecvError::Closed) => std::future::pending().await,
-        }
-    }
-
-    /// Returns when `wanted` may have happened: on news of it, on a gap, or after `patience`.
-    pub async fn wait_for(&mut self, wanted: News, patience: Duration) {
-        let heard = async { while ![wanted, News::Gap].contains(&self.next().await) {} };
-        let _ = tokio::time::timeout(patience, heard).await;
     }
 }

@@ -41,8 +41,12 @@ impl Store {
     /// Evidence and history are never removed, nor is anything of a slice under way.
     pub async fn prune(&self, limits: &Limits) -> Result<()> {
         sqlx::query(
-            "delete from deliveries where received < now() - make_interval(secs => least($1, 3e9))
-             and outcome <> 'queued' and outcome not like 'waiting:%'",
+            // Found by id, since an index by age would slow every webhook.
+            "with cut as (select now() - make_interval(secs => least($1, 3e9)) as at)
+             delete from deliveries where received < (table cut) and id < coalesce(
+                 (select id from deliveries where received >= (table cut) order by id limit 1),
+                 (select max(id) + 1 from deliveries)
+             ) and outcome <> 'queued' and outcome not like 'waiting:%'",
         )
         .bind(limits.keep_deliveries.as_secs_f64())
         .execute(&self.pool)

@@ -8,11 +8,10 @@ use axum::extract::State;
 use axum::response::IntoResponse;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use bellows_core::ids::{RunId, SliceId};
-use bellows_engine::Engine;
 use bellows_store::Sighting;
 use futures_util::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
-use tokio::sync::broadcast::{self, Receiver};
+use tokio::sync::broadcast::Receiver;
 
 use crate::App;
 use crate::problem::Served;
@@ -66,20 +65,6 @@ async fn may_hear(app: &App, visitor: &Visitor, sighting: Sighting) -> bool {
     }
 }
 
-/// One connection to Postgres serves every open page.
-pub(crate) async fn relay(engine: &Engine) -> anyhow::Result<broadcast::Sender<Sighting>> {
-    let mut lookout = engine.store.lookout().await?;
-    let sightings = broadcast::Sender::new(1024);
-    let sender = sightings.clone();
-    tokio::spawn(engine.stop.clone().run_until_cancelled_owned(async move {
-        loop {
-            // Having no open page is no fault.
-            let _ = sender.send(lookout.next().await);
-        }
-    }));
-    Ok(sightings)
-}
-
 pub(crate) async fn stream(
     State(app): State<App>,
     visitor: Visitor,
@@ -91,7 +76,7 @@ pub(crate) async fn stream(
         app.slice_for(&visitor, slice).await?;
     }
     let stopping = app.engine.stop.clone().cancelled_owned();
-    let listener = (app.sightings.subscribe(), app, visitor);
+    let listener = (app.store().sightings(), app, visitor);
     let changes = stream::unfold(listener, move |(mut sightings, app, visitor)| async move {
         tokio::time::sleep(PACE).await;
         interest.stirred(&app, &visitor, &mut sightings).await;

@@ -24,9 +24,8 @@ use axum::response::Response;
 use axum::routing::get;
 use axum::{Router, middleware};
 use bellows_engine::Engine;
-use bellows_store::{Sighting, Store};
+use bellows_store::Store;
 use secrecy::SecretString;
-use tokio::sync::broadcast;
 
 pub use self::auth::NAME_HEADER;
 use self::problem::Problem;
@@ -50,7 +49,6 @@ pub struct Web {
 /// A `Web` that is serving.
 struct Site {
     web: Web,
-    sightings: broadcast::Sender<Sighting>,
     answers: access::Answers,
 }
 
@@ -70,9 +68,8 @@ impl Web {
     }
 }
 
-pub async fn router(web: Web) -> anyhow::Result<Router> {
-    let sightings = events::relay(&web.engine).await?;
-    let app = Arc::new(Site { web, sightings, answers: access::Answers::default() });
+pub fn router(web: Web) -> Router {
+    let app = Arc::new(Site { web, answers: access::Answers::default() });
     let closed = Router::new()
         .merge(pages::routes())
         .merge(api::routes())
@@ -86,12 +83,12 @@ pub async fn router(web: Web) -> anyhow::Result<Router> {
         .layer(middleware::from_fn_with_state(app.clone(), auth::require));
     let for_people = (closed.merge(sign_in::routes()).merge(assets::routes()))
         .layer(middleware::map_response(harden));
-    Ok(Router::new()
+    Router::new()
         .route("/healthz", get(|| async { "ok" }))
         .route("/readyz", get(ready))
         .merge(webhooks::routes())
         .merge(for_people)
-        .with_state(app))
+        .with_state(app)
 }
 
 async fn ready(State(app): State<App>) -> StatusCode {

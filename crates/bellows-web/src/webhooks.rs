@@ -8,9 +8,7 @@ use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use axum::routing::post;
 use bellows_core::outside::{Service, WebhookError};
-use bellows_store::Delivery;
 use futures_util::StreamExt;
-use secrecy::SecretString;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::timeout;
 
@@ -60,8 +58,11 @@ async fn receive(
         },
     };
     let (secret, (bytes, _room)) = read.inspect_err(|_| discard(chunks))?;
-    let delivery = verify(service, secret, headers, bytes).map_err(refusal)?;
-    app.engine.store.receive(delivery, bellows_engine::why_ignored).await.map_err(|error| {
+    let delivery = match service {
+        Service::GitHub => bellows_github::webhook::verify(secret, headers, bytes),
+        Service::Linear => bellows_linear::webhook::verify(secret, headers, bytes),
+    };
+    app.engine.receive(delivery.map_err(refusal)?).await.map_err(|error| {
         tracing::error!("cannot store a delivery: {error:#}");
         (StatusCode::SERVICE_UNAVAILABLE, "the delivery could not be stored".into())
     })
@@ -91,21 +92,6 @@ async fn read(
 fn discard(chunks: BodyDataStream) {
     let rest = chunks.take_while(|chunk| std::future::ready(chunk.is_ok()));
     tokio::spawn(timeout(BODY_DEADLINE, rest.count()));
-}
-
-fn verify(
-    service: Service,
-    secret: &SecretString,
-    headers: &HeaderMap,
-    body: Vec<u8>,
-) -> Result<Delivery, WebhookError> {
-    let (guid, event, body) = match service {
-        Service::GitHub => bellows_github::webhook::verify(secret, headers, &body)
-            .map(|hook| (hook.id, hook.event, hook.json)),
-        Service::Linear => bellows_linear::webhook::verify(secret, headers, &body)
-            .map(|hook| (hook.id, hook.event, hook.json)),
-    }?;
-    Ok(Delivery { service, guid, event, body })
 }
 
 fn too_large() -> Answer {

@@ -4,6 +4,7 @@ use bellows_core::event::Event;
 use bellows_core::ids::{PullNumber, RepoName};
 use bellows_core::order::{Actor, Order, Place, Rights};
 use bellows_core::outside::{Comment, Service, ServiceError};
+use bellows_core::route::Repo;
 use bellows_core::slice::Slice;
 use bellows_core::text::Command;
 use bellows_core::world::same_name;
@@ -17,9 +18,26 @@ use super::{Handled, command_in};
 use crate::Engine;
 use crate::fault::Fallible;
 
+pub(super) const NO_SLICE: &str = "no slice has that branch or commit";
 const HINTED: Event = Event::Hinted(Service::GitHub);
 
 impl Engine {
+    /// What a hint names, if only a slice could care. Most pushes and CI results concern none.
+    pub(super) fn for_slices_only(&self, hint: Hint) -> Option<(RepoName, OnGitHub)> {
+        let settings = |repo: &RepoName| self.repo_settings(&Repo::GitHub(repo.clone()));
+        match hint {
+            Hint::Commit { repo, sha, .. } => {
+                settings(&repo).map(|_| (repo, OnGitHub::Commit(sha)))
+            }
+            // Spare checkouts follow the base.
+            Hint::Branch { repo, branch, is_default, .. } => {
+                let is_base = settings(&repo)?.base.as_ref().map_or(is_default, |it| *it == branch);
+                (!is_base).then_some((repo, OnGitHub::Branch(branch)))
+            }
+            Hint::Pull { .. } | Hint::Comment { .. } | Hint::Ignored(_) => None,
+        }
+    }
+
     pub(super) async fn hear_github(&self, hint: Hint) -> Fallible<Handled> {
         let (name, id) = match &hint {
             Hint::Pull { repo, repo_id, .. }
@@ -40,14 +58,14 @@ impl Engine {
             }
             Hint::Branch { branch, .. } => {
                 self.bell().saw(repo, branch, None);
-                self.store.slices_on_github(repo, OnGitHub::Branch(branch)).await?
+                self.store.slices_on_github(repo, &OnGitHub::Branch(branch.clone())).await?
             }
             Hint::Commit { sha, .. } => {
-                self.store.slices_on_github(repo, OnGitHub::Commit(sha)).await?
+                self.store.slices_on_github(repo, &OnGitHub::Commit(sha.clone())).await?
             }
             Hint::Ignored(_) => Vec::new(),
         };
-        let mut handled = Handled::ignored("no slice has that branch or commit");
+        let mut handled = Handled::ignored(NO_SLICE);
         for slice in slices {
             handled = self.pass_on(slice, HINTED).await?;
         }

@@ -9,7 +9,7 @@ use bellows_core::slice::Slice;
 use bellows_core::text;
 use bellows_core::world::same_name;
 use bellows_github::PullDetails;
-use bellows_store::{OnGitHub, SliceKey};
+use bellows_store::SliceKey;
 use chrono::Utc;
 use uuid::Uuid;
 
@@ -36,12 +36,10 @@ impl Engine {
             return Ok(Handled::ignored("the pull request is closed, or a draft"));
         }
         // Bellows' own pull request can be announced before its number has been stored.
-        let own = self.store.slices_on_github(repo, OnGitHub::Unopened(&pull.branch)).await?;
+        let own = self.store.slice_about_to_open(repo, &pull.branch).await?;
         let known =
             self.store.slice_of_pull(repo, pull.number).await?.filter(|(_, is_live)| *is_live);
-        if let Some(slice) =
-            known.map(|(id, _)| id).or(own.first().copied().filter(|_| !details.is_fork))
-        {
+        if let Some(slice) = known.map(|(id, _)| id).or(own.filter(|_| !details.is_fork)) {
             return self.pass_on(slice, first).await;
         }
 

@@ -11,12 +11,12 @@ use std::time::Duration;
 use anyhow::Result;
 use bellows_core::event::Event;
 use bellows_core::ids::SliceId;
-use bellows_core::outside::{Comment, Service};
+use bellows_core::outside::{Comment, Delivery, Service};
 use bellows_core::slice::Slice;
 use bellows_core::step::FailureKind;
 use bellows_core::text::{self, Command};
 use bellows_core::world::after;
-use bellows_store::{Delivery, DeliveryId, Job, News, SliceKey, When};
+use bellows_store::{DeliveryId, Dismissal, Job, News, SliceKey, When};
 use chrono::Utc;
 
 use crate::Engine;
@@ -49,8 +49,8 @@ enum Hint {
 fn read(delivery: &Delivery) -> Result<Hint, String> {
     use {bellows_github::webhook as github, bellows_linear::webhook as linear};
     let hint = match delivery.service {
-        Service::GitHub => Hint::GitHub(github::read(&delivery.event, &delivery.body)),
-        Service::Linear => Hint::Linear(linear::read(&delivery.event, &delivery.body)),
+        Service::GitHub => Hint::GitHub(github::read(&delivery.event, &delivery.json)),
+        Service::Linear => Hint::Linear(linear::read(&delivery.event, &delivery.json)),
     };
     match hint {
         Hint::GitHub(github::Hint::Ignored(why)) | Hint::Linear(linear::Hint::Ignored(why)) => {
@@ -74,11 +74,6 @@ fn read(delivery: &Delivery) -> Result<Hint, String> {
     }
 }
 
-/// The outcome of a delivery that needs no work.
-pub fn why_ignored(delivery: &Delivery) -> Option<String> {
-    read(delivery).err().map(|why| Handled::ignored(why).outcome)
-}
-
 fn command_in(comment: &Comment) -> Result<Command, String> {
     if bellows_github::is_own(&comment.body) {
         return Err("Bellows wrote that comment".into());
@@ -95,12 +90,26 @@ fn command_in(comment: &Comment) -> Result<Command, String> {
 }
 
 impl Engine {
+    /// Returns once the delivery is on disk.
+    pub async fn receive(&self, delivery: Delivery) -> Result<()> {
+        self.store.receive(delivery, |delivery| self.dismiss(delivery)).await
+    }
+
+    fn dismiss(&self, delivery: &Delivery) -> Option<Dismissal> {
+        let (why, unless) = match read(delivery) {
+            Err(why) => (why, None),
+            Ok(Hint::GitHub(hint)) => (github::NO_SLICE.into(), Some(self.for_slices_only(hint)?)),
+            Ok(Hint::Linear(_)) => return None,
+        };
+        Some(Dismissal { outcome: Handled::ignored(why).outcome, unless })
+    }
+
     /// Sorts deliveries as they arrive, until the engine is stopped.
     pub async fn run_inbox(&self) {
         let mut news = self.store.news();
         let sorting = async {
             loop {
-                match self.store.sort_deliveries(why_ignored).await {
+                match self.store.sort_deliveries(|delivery| self.dismiss(delivery)).await {
                     Ok(1..) => continue,
                     Ok(0) => {}
                     Err(error) => tracing::warn!("cannot sort deliveries: {error:#}"),

@@ -59,7 +59,7 @@ impl Work<'_> {
     }
 
     async fn has_same_files(&self, merged: &Sha, verified: &Sha) -> Fallible<bool> {
-        self.fetch_if_missing(merged).await?;
+        self.bring_merged(merged).await?;
         Ok(self.mirror().await?.same_tree(merged, verified).await?)
     }
 }

@@ -39,7 +39,7 @@ impl Work<'_> {
                 "later changes have been merged since, and the {operation} would undo them"
             )));
         }
-        self.fetch_if_missing(commit).await?;
+        self.bring_merged(commit).await?;
         let site = self.reading_site("operate", commit).await?;
         let mut command = self.operator_command(line, site.checkout.path());
         command

@@ -76,20 +76,12 @@ impl Work<'_> {
     }
 
     /// The newest commit of the branch that the change is for.
-    pub(super) async fn fetch_target(&self, target: Option<&Branch>) -> Fallible<Sha> {
+    pub async fn fetch_target(&self, target: Option<&Branch>) -> Fallible<Sha> {
         let Some(target) = target.filter(|_| self.slice.pull.is_some()) else {
             return Ok(self.fetch_base().await?.1);
         };
         let commit = self.mirror().await?.fetch(&self.remote().await?, target).await?;
         commit.ok_or_else(|| Fault::refused(format!("the branch {target} is gone")))
-    }
-
-    /// A merge commit is made by GitHub, so it may not be here yet.
-    pub(super) async fn fetch_if_missing(&self, commit: &Sha) -> Fallible<()> {
-        if !self.mirror().await?.has(commit).await {
-            self.fetch_target(self.slice.target()).await?;
-        }
-        Ok(())
     }
 
     pub(super) async fn fetch_base(&self) -> Fallible<(Branch, Sha)> {

@@ -3,10 +3,10 @@
 use bellows_core::event::Outcome;
 use bellows_core::ids::Sha;
 use bellows_core::outside::{Posted, Service};
+use bellows_core::plan::{Wait, plan};
 use bellows_core::step::FailureKind;
 use bellows_core::view::{self, Activity, Content, Inline, Key, Notification, Showing, View};
-use bellows_core::world::World;
-use bellows_github::{InlineComment, Reaction};
+use bellows_github::InlineComment;
 use bellows_linear::{Activity as LinearActivity, AgentSession, Move};
 use chrono::Utc;
 use secrecy::ExposeSecret;
@@ -53,15 +53,11 @@ impl Work<'_> {
         Ok(AgentSession::new(needed(self.slice.agent_session.as_ref(), "session")?.as_str()))
     }
 
+    /// Worked out now, since a job holds only ids, and what was due when it was queued may be stale.
     async fn due(&self, service: Service) -> Fallible<Vec<View>> {
-        let (house, pauses) = (&self.engine.house, self.engine.store.pauses().await?);
-        let merge_turn = self.slice.status.wait != bellows_core::plan::Wait::MergeTurn;
-        let is_paused = self.engine.store.halt().await?.is_some();
-        let failed_deploy = self.engine.store.failed_deploy(&self.slice.route.repo).await?;
-        let now = Utc::now();
-        let demand = self.engine.store.demand(self.slice, &house.limits, now).await?;
-        let world = World { house, pauses, merge_turn, is_paused, failed_deploy, demand, now };
-        Ok(view::due(self.slice, &bellows_core::plan::plan(self.slice, &world), &world, service))
+        let mut world = self.engine.store.world(self.slice, &self.engine.house, Utc::now()).await?;
+        world.merge_turn = self.slice.status.wait != Wait::MergeTurn;
+        Ok(view::due(self.slice, &plan(self.slice, &world), &world, service))
     }
 
     async fn show_on_github(
@@ -87,12 +83,8 @@ impl Work<'_> {
                         .await?,
                 ));
             }
-            Content::Reaction { to, is_inline: false } => {
-                github.react(to, Reaction::ThumbsUp).await?
-            }
-            Content::Reaction { to, is_inline: true } => {
-                github.react_inline(to, Reaction::ThumbsUp).await?
-            }
+            Content::Reaction { to, is_inline: false } => github.react(to).await?,
+            Content::Reaction { to, is_inline: true } => github.react_inline(to).await?,
             Content::Description { title, body } => {
                 github.edit_pull(number, &clean(title), &clean(body)).await?;
             }

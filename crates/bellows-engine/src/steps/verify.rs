@@ -15,7 +15,7 @@ impl Work<'_> {
         }
         let head = self.head()?;
         if *commit != head.commit {
-            self.fetch_if_missing(commit).await?;
+            self.bring_merged(commit).await?;
         }
         let mut results = self.run_all("verify", commit, commands).await?;
         // With nothing printed there is no telling that two failures are the same one.

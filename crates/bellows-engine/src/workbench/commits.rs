@@ -27,7 +27,7 @@ impl Work<'_> {
             _ => None,
         };
         let trial = slice.trial.as_ref().filter(|trial| Some(&trial.of) == slice.commit());
-        let named = vec![
+        let named = [
             slice.base.as_ref().map(|base| &base.commit),
             slice.head.as_ref().map(|head| &head.fork),
             slice.pushed_commit(),
@@ -35,11 +35,8 @@ impl Work<'_> {
             trial.map(|trial| &trial.commit),
             conflicting,
         ];
-        let named: Vec<_> = named.into_iter().flatten().collect();
-        if !self.mirror().await?.has_all(&named).await {
-            for commit in named {
-                self.bring(commit).await?;
-            }
+        for commit in named.into_iter().flatten() {
+            self.bring(commit).await?;
         }
         Ok(())
     }
@@ -60,6 +57,14 @@ impl Work<'_> {
         }
         self.note_presence().await?;
         mirror.unbundle(&bundle.bytes, &format!("{}/{commit}", self.slice.id)).await?;
+        Ok(())
+    }
+
+    /// GitHub makes a merge commit. It comes with its branch, which the next slice needs anyway.
+    pub async fn bring_merged(&self, commit: &Sha) -> Fallible<()> {
+        if !self.mirror().await?.has(commit).await {
+            self.fetch_target(self.slice.target()).await?;
+        }
         Ok(())
     }
 

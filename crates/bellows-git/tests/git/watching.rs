@@ -63,6 +63,6 @@ async fn a_moved_checkout_has_the_new_commit_and_keeps_what_setup_made() {
     let files = ["src/app.txt", "models/user.txt", "made.txt"].map(|path| read(&checkout, path));
     assert_eq!(files, [Some("uno".into()), None, Some("made\n".into())]);
     assert!(checkout.changed_tracked_files().await.unwrap().is_empty());
-    assert!(world.mirror.has_all(&[&world.base, &next]).await);
-    assert!(!world.mirror.has_all(&[&next, &"1".repeat(40).parse().unwrap()]).await);
+    assert!(world.mirror.has(&next).await);
+    assert!(!world.mirror.has(&"1".repeat(40).parse().unwrap()).await);
 }

@@ -1,6 +1,6 @@
 use bellows_core::ids::CommentId;
 use bellows_core::outside::{Posted, ServiceError};
-use bellows_github::{InlineComment, Reaction, is_own};
+use bellows_github::{InlineComment, is_own};
 use bellows_sim::github::{Fault, OWNER, Verdict};
 
 use crate::world::{PULL, World, is_unavailable};
@@ -95,17 +95,17 @@ async fn a_line_outside_the_diff_does_not_lose_the_review() {
 }
 
 #[tokio::test]
-async fn each_reaction_is_left_once_and_a_deleted_comment_needs_none() {
+async fn a_reaction_is_left_once_and_a_deleted_comment_needs_none() {
     let world = World::with_pull().await;
     let id = CommentId::new(world.people.comment("sam", 1, "Hi").unwrap().to_string());
-    for reaction in [Reaction::ThumbsUp, Reaction::ThumbsUp, Reaction::Eyes, Reaction::Confused] {
-        world.repo.react(&id, reaction).await.unwrap();
+    for _ in 0..2 {
+        world.repo.react(&id).await.unwrap();
     }
     let reactions = world.pull().comments.remove(0).reactions;
     let reactions: Vec<_> = reactions.iter().map(|it| &it.content).collect();
-    assert_eq!(reactions, ["+1", "eyes", "confused"]);
+    assert_eq!(reactions, ["+1"]);
     world.delete_comment(&id);
-    assert_eq!(world.repo.react(&id, Reaction::Eyes).await, Ok(()));
+    assert_eq!(world.repo.react(&id).await, Ok(()));
 }
 
 #[tokio::test]

@@ -2,7 +2,7 @@
 
 use bellows_core::ids::{CommentId, PullNumber};
 use bellows_github::webhook::{CommentKind, Hint, PullChange};
-use bellows_github::{InlineComment, Reaction, ReviewState};
+use bellows_github::{InlineComment, ReviewState};
 use bellows_sim::github::{NewPull, OWNER, Verdict};
 
 use crate::world::{BRANCH, PULL, World};
@@ -81,8 +81,8 @@ async fn a_command_on_a_line_is_heard_found_by_polling_and_takes_a_reaction() {
         panic!("no comment");
     };
     assert_eq!((kind, &*comment.body), (CommentKind::Inline, "/bellows fix"));
-    world.repo.react_inline(&comment.id, Reaction::Eyes).await.unwrap();
-    world.repo.react_inline(&CommentId::new("1"), Reaction::Eyes).await.unwrap();
-    assert_eq!(world.pull().reviews[0].comments[0].reactions[0].content, "eyes");
+    world.repo.react_inline(&comment.id).await.unwrap();
+    world.repo.react_inline(&CommentId::new("1")).await.unwrap();
+    assert_eq!(world.pull().reviews[0].comments[0].reactions[0].content, "+1");
     assert_eq!(world.repo.inline_comments(PULL).await.unwrap(), [comment]);
 }

@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
 use bellows_core::ids::{Branch, CommentId, PullNumber, RepoName};
-use bellows_core::outside::{Comment, WebhookError};
+use bellows_core::outside::{Comment, Delivery, Service, WebhookError};
 use bellows_github::RepoId;
-use bellows_github::webhook::{CommentKind, Hint, PullChange, Verified, read, verify};
+use bellows_github::webhook::{CommentKind, Hint, PullChange, read, verify};
 use hmac::{Hmac, KeyInit, Mac};
 use http::HeaderMap;
 use proptest::prelude::*;
@@ -25,11 +25,11 @@ fn signed(secret: &str, body: &[u8]) -> HeaderMap {
     headers
 }
 
-fn deliver(body: &[u8]) -> Result<Verified, WebhookError> {
-    verify(&SECRET.into(), &signed(SECRET, body), body)
+fn deliver(body: &[u8]) -> Result<Delivery, WebhookError> {
+    verify(&SECRET.into(), &signed(SECRET, body), body.into())
 }
 
-fn is_malformed(result: Result<Verified, WebhookError>) -> bool {
+fn is_malformed(result: Result<Delivery, WebhookError>) -> bool {
     matches!(result, Err(WebhookError::Malformed(_)))
 }
 
@@ -51,7 +51,7 @@ fn payload(action: &str) -> Value {
 }
 
 fn hint(event: &str, payload: &Value) -> Hint {
-    read(event, payload.to_string().as_bytes())
+    read(event, &payload.to_string())
 }
 
 #[track_caller]
@@ -67,8 +67,8 @@ fn githubs_published_signature_passes_and_its_body_is_then_found_not_to_be_json(
     let mut headers = signed(SECRET, b"");
     let published = "sha256=757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17";
     headers.insert(SIGNATURE, published.parse().unwrap());
-    assert!(is_malformed(verify(&SECRET.into(), &headers, b"Hello, World!")));
-    let altered = verify(&SECRET.into(), &headers, b"Hello, World?");
+    assert!(is_malformed(verify(&SECRET.into(), &headers, b"Hello, World!".into())));
+    let altered = verify(&SECRET.into(), &headers, b"Hello, World?".into());
     assert_eq!(altered, Err(WebhookError::BadSignature));
 }
 
@@ -83,14 +83,14 @@ fn a_missing_wrong_or_shortened_signature_is_refused() {
         cases.push(headers);
     }
     for headers in cases {
-        let result = verify(&SECRET.into(), &headers, b"{}");
+        let result = verify(&SECRET.into(), &headers, b"{}".into());
         assert_eq!(result, Err(WebhookError::BadSignature), "{headers:?}");
     }
 }
 
 #[test]
 fn an_empty_secret_accepts_nothing() {
-    let result = verify(&"".into(), &signed("", b"{}"), b"{}");
+    let result = verify(&"".into(), &signed("", b"{}"), b"{}".into());
     assert_eq!(result, Err(WebhookError::BadSignature));
 }
 
@@ -98,8 +98,12 @@ fn an_empty_secret_accepts_nothing() {
 fn json_and_form_bodies_give_the_same_delivery() {
     let json = r#"{"title": "a+b & 100% café"}"#;
     let form = serde_urlencoded::to_string([("payload", json)]).unwrap();
-    let expected =
-        Ok(Verified { id: "delivery-1".into(), event: "push".into(), json: json.into() });
+    let expected = Ok(Delivery {
+        service: Service::GitHub,
+        guid: "delivery-1".into(),
+        event: "push".into(),
+        json: json.into(),
+    });
     assert_eq!(deliver(json.as_bytes()), expected);
     assert_eq!(deliver(form.as_bytes()), expected);
 }
@@ -117,9 +121,9 @@ fn a_delivery_needs_an_id_and_an_event_of_sane_length() {
     for name in ["x-github-delivery", "x-github-event"] {
         let mut headers = signed(SECRET, b"{}");
         headers.insert(name, "x".repeat(5000).parse().unwrap());
-        assert!(is_malformed(verify(&SECRET.into(), &headers, b"{}")));
+        assert!(is_malformed(verify(&SECRET.into(), &headers, b"{}".into())));
         headers.remove(name);
-        assert!(is_malformed(verify(&SECRET.into(), &headers, b"{}")));
+        assert!(is_malformed(verify(&SECRET.into(), &headers, b"{}".into())));
     }
 }
 
@@ -197,7 +201,7 @@ fn every_sample_payload_gives_the_right_hint() {
             "pull_request" => assert_eq!(hint, pull(PullChange::Other)),
             "push" => {
                 let (repo, branch) = (repo(), Branch::new("master"));
-                assert_eq!(hint, Hint::Branch { repo, repo_id, branch });
+                assert_eq!(hint, Hint::Branch { repo, repo_id, branch, is_default: true });
             }
             "issue_comment" if name.ends_with("edited") => assert_ignored(hint, "edited"),
             "issue_comment" => assert_ignored(hint, "not on a pull request"),
@@ -254,9 +258,9 @@ proptest! {
 
     #[test]
     fn a_cut_payload_is_malformed_and_gives_no_hint(cut in any::<prop::sample::Index>()) {
-        let body = payload("created").to_string().into_bytes();
-        let body = &body[..cut.index(body.len())];
-        prop_assert!(is_malformed(deliver(body)));
+        let body = payload("created").to_string();
+        let body = &body[..body.floor_char_boundary(cut.index(body.len()))];
+        prop_assert!(is_malformed(deliver(body.as_bytes())));
         prop_assert!(matches!(read("issue_comment", body), Hint::Ignored(_)));
     }
 }

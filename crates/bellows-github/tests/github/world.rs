@@ -63,7 +63,7 @@ impl World {
     /// What Bellows makes of the newest delivery of this event.
     pub fn hint(&self, event: &str) -> Hint {
         let delivery = self.github.deliveries().into_iter().rfind(|it| it.event == event);
-        read(event, delivery.unwrap().payload.to_string().as_bytes())
+        read(event, &delivery.unwrap().payload.to_string())
     }
 
     pub fn push_again(&self) -> Sha {

@@ -1,6 +1,6 @@
 use bellows_core::ids::{CommentId, IssueId};
-use bellows_core::outside::{Comment, WebhookError};
-use bellows_linear::webhook::{Hint, Verified, read, verify};
+use bellows_core::outside::{Comment, Delivery, Service, WebhookError};
+use bellows_linear::webhook::{Hint, read, verify};
 use chrono::{TimeDelta, Utc};
 use hmac::{Hmac, KeyInit, Mac};
 use http::HeaderMap;
@@ -21,8 +21,8 @@ fn signed(secret: &str, body: &[u8]) -> HeaderMap {
     headers
 }
 
-fn deliver(body: impl AsRef<[u8]>) -> Result<Verified, WebhookError> {
-    verify(&SECRET.into(), &signed(SECRET, body.as_ref()), body.as_ref())
+fn deliver(body: impl AsRef<[u8]>) -> Result<Delivery, WebhookError> {
+    verify(&SECRET.into(), &signed(SECRET, body.as_ref()), body.as_ref().into())
 }
 
 fn comment_payload(action: &str) -> Value {
@@ -33,7 +33,7 @@ fn comment_payload(action: &str) -> Value {
 }
 
 fn hint(event: &str, payload: &Value) -> Hint {
-    read(event, payload.to_string().as_bytes())
+    read(event, &payload.to_string())
 }
 
 #[test]
@@ -41,8 +41,13 @@ fn a_signed_delivery_is_named_by_its_headers() {
     let mut headers = signed(SECRET, b"{}");
     headers.insert("linear-delivery", "delivery-1".parse().unwrap());
     headers.insert("linear-event", "Issue".parse().unwrap());
-    let expected = Verified { id: "delivery-1".into(), event: "Issue".into(), json: b"{}".into() };
-    assert_eq!(verify(&SECRET.into(), &headers, b"{}"), Ok(expected));
+    let expected = Delivery {
+        service: Service::Linear,
+        guid: "delivery-1".into(),
+        event: "Issue".into(),
+        json: "{}".into(),
+    };
+    assert_eq!(verify(&SECRET.into(), &headers, b"{}".into()), Ok(expected));
 }
 
 #[test]
@@ -55,14 +60,14 @@ fn a_missing_wrong_or_shortened_signature_is_refused() {
         cases.push(headers);
     }
     for headers in cases {
-        let result = verify(&SECRET.into(), &headers, BODY);
+        let result = verify(&SECRET.into(), &headers, BODY.into());
         assert_eq!(result, Err(WebhookError::BadSignature), "{headers:?}");
     }
 }
 
 #[test]
 fn an_empty_secret_accepts_nothing() {
-    let result = verify(&"".into(), &signed("", BODY), BODY);
+    let result = verify(&"".into(), &signed("", BODY), BODY.into());
     assert_eq!(result, Err(WebhookError::BadSignature));
 }
 
@@ -70,7 +75,7 @@ fn an_empty_secret_accepts_nothing() {
 fn events_of_one_subscription_get_their_own_ids_and_repeats_share_one() {
     let id_of = |issue| {
         let payload = json!({ "type": "Issue", "webhookId": "hook", "data": { "id": issue } });
-        deliver(payload.to_string()).unwrap().id
+        deliver(payload.to_string()).unwrap().guid
     };
     assert_ne!(id_of("a"), id_of("b"));
     assert_eq!(id_of("a"), id_of("a"));

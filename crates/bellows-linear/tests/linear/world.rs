@@ -54,7 +54,7 @@ impl World {
     /// What each webhook so far says.
     pub fn hints(&self) -> Vec<Hint> {
         let deliveries = self.linear.deliveries().into_iter();
-        deliveries.map(|it| read(it.event, it.payload.to_string().as_bytes())).collect()
+        deliveries.map(|it| read(it.event, &it.payload.to_string())).collect()
     }
 
     /// An issue, as Linear holds it.

@@ -30,6 +30,7 @@ const SETTINGS: &[&str] = &[
     "max_wal_size=256MB",
     "min_wal_size=32MB",
     "jit=off",
+    "max_logical_replication_workers=0",
     "timezone=UTC",
     "log_checkpoints=off",
     // Statements can hold passwords and users' text.

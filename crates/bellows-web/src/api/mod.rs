@@ -155,7 +155,7 @@ async fn log(
     Path(id): Path<RunId>,
     Params(LogPlace { from, wait }): Params<LogPlace>,
 ) -> Served<Json<LogPart>> {
-    let mut sightings = app.sightings.subscribe();
+    let mut sightings = app.store().sightings();
     let (slice, run) = app.run_for(&visitor, id).await?;
     let mut chunks = app.store().log_from(id, from).await?;
     if chunks.is_empty() && run.is_live && wait {

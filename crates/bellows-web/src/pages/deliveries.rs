@@ -103,7 +103,6 @@ pub(super) async fn one(
     visitor.as_operator()?;
     let (receipt, payload) = tokio::try_join!(app.store().receipt(&id), app.store().payload(&id))?;
     let (receipt, payload) = receipt.zip(payload).ok_or_else(|| Problem::missing("delivery"))?;
-    let payload = String::from_utf8_lossy(&payload);
     let payload = text::shorten(&payload, MAX_PAYLOAD_CHARS);
     let indented =
         serde_json::from_str(&payload).map(|json: serde_json::Value| format!("{json:#}"));

@@ -168,7 +168,7 @@ async fn keep_alive(cluster: &Cluster) {
 
 async fn answer(web: Web, listener: TcpListener, sign_in_link: &str) -> Result<()> {
     let stop = web.engine.stop.clone();
-    let router = bellows_web::router(web).await?;
+    let router = bellows_web::router(web);
     let address = listener.local_addr()?;
     say(&format!("Listening on http://{address}"));
     say(&format!("Sign in, once and within the hour: {sign_in_link}"));

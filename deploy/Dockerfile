@@ -13,7 +13,7 @@ RUN apt-get update \
         bubblewrap build-essential ca-certificates curl git git-lfs postgresql python3 tini \
     && rm -rf /var/lib/apt/lists/*
 
-COPY scripts/install-agents /opt/agents/scripts/
+COPY scripts/install-agents scripts/install-npm /opt/agents/scripts/
 RUN /opt/agents/scripts/install-agents && npm cache clean --force
 ENV PATH=/opt/agents/.tools/node_modules/.bin:$PATH
 

@@ -6,14 +6,6 @@ use bellows_sim::linear::Role as Membership;
 
 use crate::support::{BRIEF, OWNER, Role, Shop, Ticket, assert_has};
 
-async fn at_the_card(shop: &Shop) -> (Ticket, String) {
-    let ticket = shop.detail(BRIEF);
-    shop.expect_state(&ticket, "Ready to Deploy").await;
-    shop.settle().await;
-    let head = shop.pull(&ticket).head_sha;
-    (ticket, head)
-}
-
 fn push(shop: &Shop, ticket: &Ticket) -> String {
     shop.repo
         .push("sam", &shop.pull(ticket).head, "One more thing", &[("more.txt", "more\n")])
@@ -25,7 +17,8 @@ async fn write_permission_counts_and_read_gets_a_refusal() {
     let shop = Shop::open().await;
     shop.repo.set_permission("reader", Permission::Read);
     shop.repo.set_permission("writer", Permission::Write);
-    let (ticket, head) = at_the_card(&shop).await;
+    let ticket = shop.at_the_card().await;
+    let head = shop.pull(&ticket).head_sha;
 
     for (number, outsider) in [(1, "reader"), (2, "stranger")] {
         shop.comment_as(outsider, &ticket, "/bellows approve");
@@ -44,7 +37,8 @@ async fn write_permission_counts_and_read_gets_a_refusal() {
 #[tokio::test]
 async fn evidence_belongs_to_a_commit_even_when_the_push_is_never_announced() {
     let shop = Shop::open().await;
-    let (ticket, first) = at_the_card(&shop).await;
+    let ticket = shop.at_the_card().await;
+    let first = shop.pull(&ticket).head_sha;
     shop.github.set_delivery_mode(DeliveryMode::Dropped);
     let second = push(&shop, &ticket);
     shop.github.set_delivery_mode(DeliveryMode::Normal);
@@ -63,7 +57,7 @@ async fn evidence_belongs_to_a_commit_even_when_the_push_is_never_announced() {
 #[tokio::test]
 async fn a_push_voids_the_card_and_an_edited_comment_approves_nothing() {
     let shop = Shop::open().await;
-    let (ticket, _) = at_the_card(&shop).await;
+    let ticket = shop.at_the_card().await;
     let old = shop.comment(&ticket, "Looks good so far.");
     let second = push(&shop, &ticket);
     shop.expect_comment(&ticket, "This card is void").await;
@@ -105,7 +99,7 @@ async fn a_bare_approval_before_the_card_is_refused_and_one_with_the_sha_waits_f
 async fn on_linear_only_a_listed_approver_may_approve_a_deploy() {
     let shop = Shop::open().await;
     shop.linear.set_user("visitor", Membership::Guest);
-    let (ticket, _) = at_the_card(&shop).await;
+    let ticket = shop.at_the_card().await;
     shop.linear.comment("visitor", &ticket.0, "/bellows cancel").unwrap();
     shop.expect_issue_comment(&ticket, "do not have permission").await;
     shop.comment_on_issue(&ticket, "/bellows approve");
@@ -114,7 +108,7 @@ async fn on_linear_only_a_listed_approver_may_approve_a_deploy() {
     shop.close().await;
 
     let shop = Shop::with().setting(&format!("approvers = [\"{OWNER}@example.com\"]")).open().await;
-    let (ticket, _) = at_the_card(&shop).await;
+    let ticket = shop.at_the_card().await;
     shop.comment(&ticket, "/bellows approve");
     shop.expect_comment(&ticket, "do not have permission").await;
     shop.comment_on_issue(&ticket, "/bellows approve");

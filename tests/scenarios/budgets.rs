@@ -4,8 +4,7 @@ use std::fs;
 
 use bellows_sim::model::{Turn, Vendor};
 
-use crate::outages::entries;
-use crate::support::{Act, BRIEF, Role, Shop, assert_has};
+use crate::support::{Act, BRIEF, Role, Shop, assert_has, entries};
 
 #[tokio::test]
 async fn every_loop_ends_for_an_agent_that_goes_on_past_the_tokens_for_one_run() {

@@ -1,6 +1,6 @@
 //! The builder's turn, verify, and the prompts.
 
-use crate::support::{Act, BRIEF, Role, Shop, assert_has, assert_lacks};
+use crate::support::{Act, BRIEF, Role, Shop, assert_has, assert_lacks, entries};
 
 #[tokio::test]
 async fn no_change_means_no_pull_request_and_a_comment_that_says_so() {
@@ -59,10 +59,8 @@ async fn a_worktree_that_is_deleted_or_replaced_is_rebuilt() {
     let ticket = shop.detail(BRIEF);
     shop.expect_state(&ticket, "Ready to Deploy").await;
     shop.stop_daemon().await;
-    let slice =
-        std::fs::read_dir(shop.home().join("data/work/slices")).unwrap().next().unwrap().unwrap();
-    for site in std::fs::read_dir(slice.path()).unwrap() {
-        let checkout = site.unwrap().path().join("checkout");
+    for site in entries(&entries(shop.home().join("data/work/slices"))[0]) {
+        let checkout = site.join("checkout");
         std::fs::remove_dir_all(&checkout).unwrap();
         std::fs::create_dir(&checkout).unwrap();
         std::fs::write(checkout.join("stray.txt"), "left over").unwrap();

@@ -1,20 +1,14 @@
 //! The checks that need no model: diff rules, verify, and the environment that they run in.
 
-use std::process::Command;
-
 use bellows_sim::github::TOKEN;
 
-use crate::support::{Act, BRIEF, OWNER, Role, Shop, assert_has, assert_lacks};
+use crate::support::{Act, BRIEF, OWNER, Role, Shop, assert_has, assert_lacks, git};
 
 const CARD: &str = "Ready to deploy";
 
 /// Every object that was ever pushed, whether or not a branch still leads to it.
 fn everything_pushed(shop: &Shop) -> String {
-    let mut git = Command::new("git");
-    git.arg("--git-dir").arg(shop.repo.git_dir());
-    let output = git.args(["cat-file", "--batch-all-objects", "--batch"]).output().unwrap();
-    assert!(output.status.success());
-    String::from_utf8_lossy(&output.stdout).into_owned()
+    git(&shop.repo.git_dir(), &["cat-file", "--batch-all-objects", "--batch"])
 }
 
 #[tokio::test]

@@ -8,7 +8,7 @@ use reqwest::header::{CONTENT_DISPOSITION, CONTENT_TYPE, LINK};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, BufReader};
 
-use crate::support::{ADMIN_TOKEN, Act, BRIEF, Role, Shop, Ticket, assert_has, assert_lacks};
+use crate::support::{ADMIN_TOKEN, Act, BRIEF, Role, Shop, assert_has, assert_lacks};
 
 /// What the command printed, results first, once it has ended with this code.
 async fn run(shop: &Shop, args: &[&str], code: i32) -> String {
@@ -20,19 +20,6 @@ async fn run(shop: &Shop, args: &[&str], code: i32) -> String {
 
 async fn run_json(shop: &Shop, args: &[&str]) -> Value {
     serde_json::from_str(&run(shop, &[args, &["--json"]].concat(), 0).await).unwrap()
-}
-
-pub async fn link(shop: &Shop) -> String {
-    run(shop, &["open"], 0).await.trim().to_owned()
-}
-
-pub async fn slice_page(shop: &Shop, ticket: &Ticket) -> String {
-    let slice = shop.api(&format!("/api/slices/{}", ticket.0)).await;
-    format!("/slices/{}", slice["id"].as_str().unwrap())
-}
-
-async fn get(shop: &Shop, path: &str) -> Response {
-    shop.http().get(shop.url(path)).bearer_auth(ADMIN_TOKEN).send().await.unwrap()
 }
 
 async fn post(shop: &Shop, path: &str, body: Value) -> u16 {
@@ -74,17 +61,11 @@ async fn an_operator_takes_a_slice_to_deployed_from_the_terminal_and_it_is_score
     assert_eq!(card["agents"], score["agents"]);
     assert_eq!(card["agents"]["flint"]["objected"], 1);
     assert_eq!(card["seconds_waiting_on_people"], score["seconds_waiting_on_people"]);
-    let metrics = get(&shop, "/metrics").await.text().await.unwrap();
+    let metrics = shop.page("/metrics").await;
     let runs = "bellows_agent_runs_total{agent=\"ember\"} 2";
     assert_has(&metrics, &["bellows_slices_deployed_total 1", runs]);
-    assert_has(
-        &get(&shop, &format!("{}/diff", slice_page(&shop, &ticket).await))
-            .await
-            .text()
-            .await
-            .unwrap(),
-        &["Diff of ALD-1"],
-    );
+    let diff = format!("{}/diff", shop.slice_page(&ticket).await);
+    assert_has(&shop.page(&diff).await, &["Diff of ALD-1"]);
     shop.close().await;
 }
 
@@ -179,16 +160,16 @@ async fn lists_are_searched_and_paged_and_a_delivery_is_replayed() {
     let issues = async |reply: Response| -> Vec<Value> {
         reply.json::<Vec<Value>>().await.unwrap().iter().map(|it| it["issue"].clone()).collect()
     };
-    let first = get(&shop, "/api/slices?q=invoice&limit=1").await;
+    let first = shop.get("/api/slices?q=invoice&limit=1").await;
     let next = first.headers()[LINK].to_str().unwrap().split(['<', '>']).nth(1).unwrap();
-    let second = get(&shop, next).await;
+    let second = shop.get(next).await;
     assert!(!second.headers().contains_key(LINK));
     assert_eq!([issues(first).await, issues(second).await], [["ALD-2"], ["ALD-1"]]);
     for query in ["q=CAFÉ", "q=ald-3&stage=", "q=%27menu%27%20%26%00", "stage=starting&limit=1"] {
-        assert_eq!(issues(get(&shop, &format!("/api/slices?{query}")).await).await, ["ALD-3"]);
+        assert_eq!(issues(shop.get(&format!("/api/slices?{query}")).await).await, ["ALD-3"]);
     }
     for query in ["limit=0", "limit=1001", "stage=baking", "before=1"] {
-        let reply = get(&shop, &format!("/api/slices?{query}")).await;
+        let reply = shop.get(&format!("/api/slices?{query}")).await;
         assert_eq!(reply.status(), 400, "{query}");
         assert!(reply.json::<Value>().await.unwrap()["error"].is_string());
     }
@@ -214,18 +195,22 @@ async fn qas_files_are_images_or_downloads_and_the_prompt_is_exact() {
     shop.expect_state(&ticket, "Ready to Deploy").await;
     let slice = shop.api("/api/slices/ALD-1").await;
     let run = slice["runs"].as_array().unwrap().last().unwrap()["id"].as_str().unwrap();
-    let text = async |path: String| get(&shop, &path).await.text().await.unwrap();
 
     let image = format!("/runs/{run}/file?path=shot.png");
-    assert_has(&text(slice_page(&shop, &ticket).await).await, &[&format!("<img src=\"{image}\"")]);
-    assert_eq!(get(&shop, &image).await.headers()[CONTENT_TYPE], "image/png");
-    let other = get(&shop, &format!("/runs/{run}/file?path=a+%22b%22.svg")).await;
+    assert_has(
+        &shop.page(&shop.slice_page(&ticket).await).await,
+        &[&format!("<img src=\"{image}\"")],
+    );
+    assert_eq!(shop.get(&image).await.headers()[CONTENT_TYPE], "image/png");
+    let other = shop.get(&format!("/runs/{run}/file?path=a+%22b%22.svg")).await;
     assert_eq!(other.headers()[CONTENT_TYPE], "application/octet-stream");
     assert_eq!(other.headers()[CONTENT_DISPOSITION], "attachment; filename=\"a__b_.svg\"");
     assert!(
-        shop.cast.turns(Role::Qa)[0].prompt.ends_with(&text(format!("/runs/{run}/prompt")).await)
+        shop.cast.turns(Role::Qa)[0]
+            .prompt
+            .ends_with(&shop.page(&format!("/runs/{run}/prompt")).await)
     );
-    assert_has(&text(format!("/runs/{run}/raw")).await, &["QA GREEN"]);
+    assert_has(&shop.page(&format!("/runs/{run}/raw")).await, &["QA GREEN"]);
     shop.close().await;
 }
 
@@ -277,9 +262,8 @@ async fn a_failed_deploy_shows_as_holding_the_queue_until_a_person_answers() {
     shop.expect_comment(&ticket, "its deploy failed").await;
 
     assert_has(&run(&shop, &["status"], 0).await, &["Deploying", "held: ALD-1 failed to deploy"]);
-    let text = async |path: &str| get(&shop, path).await.text().await.unwrap();
-    assert_has(&text("/").await, &["Held by ALD-1", "Approve says that it is live"]);
-    let page = text(&slice_page(&shop, &ticket).await).await;
+    assert_has(&shop.page("/").await, &["Held by ALD-1", "Approve says that it is live"]);
+    let page = shop.page(&shop.slice_page(&ticket).await).await;
     assert_has(&page, &["value=\"retry\"", "The change stays merged"]);
     assert_lacks(&page, &["value=\"fix\"", "value=\"review\""]);
 

@@ -2,21 +2,16 @@
 //! server that is tried here is the story's own.
 
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use bellows_sim::github::TOKEN;
 use bellows_sim::model::{ModelServer, Turn, Vendor};
 
-use crate::real_clis::from_detailed_to_deployed;
 use crate::support::{
-    Act, BRIEF, OWNER, Opening, Role, Shop, assert_has, assert_lacks, scratch_folder,
+    Act, BRIEF, OWNER, Role, Shop, assert_has, assert_lacks, entries, scratch_folder,
 };
 
 const BACK_ENDS: [&str; 2] = ["bubblewrap", "landlock"];
-
-fn inside(back_end: &str) -> Opening {
-    Shop::with().setting(&format!("sandbox = \"{back_end}\""))
-}
 
 fn plant(file: PathBuf, content: &str) -> PathBuf {
     fs::create_dir_all(file.parent().unwrap()).unwrap();
@@ -26,20 +21,9 @@ fn plant(file: PathBuf, content: &str) -> PathBuf {
 
 /// A file in the checkout of the only builder so far.
 fn builders_file(shop: &Shop, name: &str) -> PathBuf {
-    let below = |folder: &Path| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let sites = below(&shop.home().join("data/work/slices")).flat_map(|slice| below(&slice));
+    let sites = entries(shop.home().join("data/work/slices")).into_iter().flat_map(entries);
     let is_builders = |site: &PathBuf| site.to_str().unwrap().contains("/builder-");
     sites.into_iter().find(is_builders).unwrap().join("checkout").join(name)
-}
-
-#[tokio::test]
-async fn the_real_clis_go_the_whole_way_under_landlock_with_claude_building() {
-    from_detailed_to_deployed(inside("landlock"), "ember").await;
-}
-
-#[tokio::test]
-async fn the_real_clis_go_the_whole_way_under_landlock_with_codex_building() {
-    from_detailed_to_deployed(inside("landlock"), "flint").await;
 }
 
 /// Which of the operator's things an agent could read, and which a verify command could.
@@ -49,7 +33,7 @@ async fn readable_inside(back_end: &str) -> [Vec<&'static str>; 2] {
     let token = plant(granted.path().join("token"), TOKEN);
     let agent_key = plant(granted.path().join("agent-key"), "the-agents-key");
     let login = plant(granted.path().join("codex/auth.json"), "{}");
-    let mut shop = (inside(back_end).env("BELLOWS_GITHUB_TOKEN", ""))
+    let mut shop = (Shop::with().sandbox(back_end).env("BELLOWS_GITHUB_TOKEN", ""))
         .env("BELLOWS_GITHUB_TOKEN_FILE", token.to_str().unwrap())
         .env("AGENT_KEY_FILE", agent_key.to_str().unwrap())
         .env("CODEX_HOME", login.parent().unwrap().to_str().unwrap())
@@ -127,17 +111,13 @@ async fn a_local_run_hides_the_secret_files_too() {
         .furnish()
         .await;
     shop.grant_reading(granted.path());
-    let repo = shop.home().join("crm");
-    let mut clone = std::process::Command::new("git");
-    assert!(
-        clone.args(["clone", "-q"]).args([&shop.repo.git_dir(), &repo]).status().unwrap().success()
-    );
-    let brief = plant(shop.home().join("BRIEF.md"), &format!("# Add a note\n\n{BRIEF}"));
     let count = format!("echo \"Read $(cat {:?}/* | wc -c | xargs) bytes.\"", granted.path());
     shop.cast.next(Role::Build, Act::new().write("note.txt", "Hello\n").run(&count));
 
-    let run = shop.bellows().arg("run").arg(brief).current_dir(repo).output();
-    assert!(shop.expect("bellows run", run).await.unwrap().status.success());
+    let mut run = shop.bellows();
+    let (code, said) =
+        shop.finish(run.args(["run", "BRIEF.md"]).current_dir(shop.checkout())).await;
+    assert_eq!(code, 0, "{said}");
 
     assert_has(&shop.cast.turns(Role::Review)[0].prompt, &["Read 8 bytes."]);
 }
@@ -214,7 +194,7 @@ async fn no_filter_hook_or_nested_repository_in_a_checkout_steers_git() {
     let outside = scratch_folder();
     let mark = outside.path().join("ran");
     // Unconfined, so that the builder can rewrite `.git`, and only git's own set-up protects it.
-    let shop = inside("none").open().await;
+    let shop = Shop::with().sandbox("none").open().await;
     let trap = format!("touch {}", mark.display());
     let build = Act::writes(".gitattributes", "* filter=own\n")
         .write("note.txt", "Hello\n")
@@ -238,7 +218,7 @@ async fn no_filter_hook_or_nested_repository_in_a_checkout_steers_git() {
 #[tokio::test]
 async fn nothing_outlives_a_daemon_that_is_killed() {
     for back_end in BACK_ENDS {
-        let mut shop = inside(back_end).open().await;
+        let mut shop = Shop::with().sandbox(back_end).open().await;
         // The lock is held for as long as the agent, or the child that left its session, lives.
         let lingers = Act::new()
             .run("exec 9>held.lock && flock 9")

@@ -201,7 +201,8 @@ async fn a_worker_that_wakes_after_a_takeover_posts_no_second_review() {
 
     look.release();
     sleeper.signal(Signal::CONT);
-    shop.expect("its late report", sleeper.logs(&Refusal::Fenced.to_string())).await;
+    shop.until("its late report", async || sleeper.log().contains(&Refusal::Fenced.to_string()))
+        .await;
     assert_eq!(shop.pull(&ticket).reviews.len(), 1);
 }
 

@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::process::Stdio;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::Command;
 
-use crate::support::{assert_has, bellows, scratch_folder};
+use crate::support::{assert_has, bellows, scratch_folder, signal};
 
 fn demo(home: &Path) -> Command {
     let mut command = bellows(home);
@@ -46,8 +46,7 @@ async fn enter_is_heard_and_ctrl_c_ends_it_cleanly() {
 
     // Nobody reads any more, as in `bellows demo | head`.
     drop(lines);
-    let id = Pid::from_raw(child.id().unwrap().try_into().unwrap()).unwrap();
-    kill_process(id, Signal::INT).unwrap();
+    signal(child.id().unwrap(), Signal::INT);
 
     assert!(child.wait().await.unwrap().success());
     assert_eq!(std::fs::read_dir(home.path()).unwrap().count(), 0);

@@ -2,15 +2,13 @@
 
 use bellows_sim::github::{Encoding, StatusState};
 use bellows_sim::{DeliveryMode, Outcome, Redelivery};
-use hmac::{Hmac, KeyInit, Mac};
 use serde_json::json;
 
-use crate::support::{BRIEF, OWNER, Role, Shop, WEBHOOK_SECRET, assert_has};
+use crate::support::{BRIEF, OWNER, Role, Shop, WEBHOOK_SECRET, assert_has, signature};
 
 async fn post(shop: &Shop, service: &str, id: &str, secret: &str, body: impl Into<Vec<u8>>) -> u16 {
     let body = body.into();
-    let mac = Hmac::<sha2::Sha256>::new_from_slice(secret.as_bytes()).unwrap().chain_update(&body);
-    let signature = hex::encode(mac.finalize().into_bytes());
+    let signature = signature(secret, &body);
     let request = shop.http().post(shop.url(&format!("/webhooks/{service}")));
     let request = match service {
         "github" => (request.header("x-hub-signature-256", format!("sha256={signature}")))
@@ -111,10 +109,7 @@ async fn acknowledged_means_stored_even_while_linear_is_down() {
     let is_poll = |exchange: &bellows_sim::Exchange| {
         exchange.request["query"].to_string().contains("issues(")
     };
-    let mut rounds = tokio::time::interval(std::time::Duration::from_millis(25));
-    while !shop.linear.exchanges()[asked..].iter().any(is_poll) {
-        rounds.tick().await;
-    }
+    shop.until("a poll", async || shop.linear.exchanges()[asked..].iter().any(is_poll)).await;
     shop.linear.set_down(false);
     shop.expect_state(&ticket, "Ready to Deploy").await;
     shop.close().await;

@@ -1,51 +1,17 @@
 //! `bellows run`, `review`, `gate`, `mcp` and `inspect`, with no GitHub or Linear.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Stdio;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
-use tokio::process::{Child, Command};
+use tokio::process::Command;
 
-use crate::support::{Act, BRIEF, Role, Shop, assert_has, assert_lacks};
-
-pub fn git(repo: &Path, args: &[&str]) -> String {
-    let mut git = std::process::Command::new("git");
-    git.env("GIT_CONFIG_GLOBAL", "/dev/null").args([
-        "-c",
-        "user.name=Sam",
-        "-c",
-        "user.email=sam@example.com",
-    ]);
-    let output = git.args(args).current_dir(repo).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap().trim().to_owned()
-}
-
-/// The user's own checkout, with a brief and an edit that are not committed.
-pub fn checkout(shop: &Shop) -> PathBuf {
-    git(&shop.home(), &["clone", "-q", shop.repo.git_dir().to_str().unwrap(), "crm"]);
-    let repo = shop.home().join("crm");
-    std::fs::write(repo.join("BRIEF.md"), format!("# Add a note\n\n{BRIEF}")).unwrap();
-    std::fs::write(repo.join("README.md"), "Half a thought").unwrap();
-    repo
-}
-
-/// The exit code, and all that was printed.
-pub async fn finish(shop: &Shop, command: &mut Command) -> (i32, String) {
-    let output = shop.expect("the command's end", command.output()).await.unwrap();
-    let printed = String::from_utf8([output.stderr, output.stdout].concat()).unwrap();
-    (output.status.code().unwrap(), printed)
-}
-
-pub fn interrupt(child: &Child) {
-    let id = child.id().unwrap().try_into().unwrap();
-    kill_process(Pid::from_raw(id).unwrap(), Signal::INT).unwrap();
-}
+use crate::support::{Act, Role, Shop, assert_has, assert_lacks, git, signal};
 
 async fn typed(shop: &Shop, repo: &Path, args: &[&str]) -> (i32, String) {
-    finish(shop, shop.bellows().args(args).current_dir(repo)).await
+    shop.finish(shop.bellows().args(args).current_dir(repo)).await
 }
 
 async fn run(shop: &Shop, repo: &Path, args: &[&str]) -> (i32, Value) {
@@ -56,7 +22,7 @@ async fn run(shop: &Shop, repo: &Path, args: &[&str]) -> (i32, Value) {
 #[tokio::test]
 async fn a_brief_becomes_a_reviewed_local_branch_once_and_nothing_else_changes() {
     let shop = Shop::with().policy("verify = ['true']").furnish().await;
-    let repo = checkout(&shop);
+    let repo = shop.checkout();
     let before = git(&repo, &["status", "--porcelain"]);
     shop.cast
         .next(Role::Review, Act::requests_changes("Blocker · notes/1.txt:1 · short · say more"));
@@ -79,7 +45,7 @@ async fn a_brief_becomes_a_reviewed_local_branch_once_and_nothing_else_changes()
 #[tokio::test]
 async fn two_messages_run_side_by_side_and_ctrl_c_loses_no_build() {
     let shop = Shop::with().furnish().await;
-    let repo = checkout(&shop);
+    let repo = shop.checkout();
     let first = ["run", "-m", "It's `safe` from $(touch x)"];
     let mut review = shop.cast.hold(Role::Review);
     let mut quiet = shop.bellows();
@@ -96,7 +62,7 @@ async fn two_messages_run_side_by_side_and_ctrl_c_loses_no_build() {
     assert_eq!(code, 1);
     assert_has(&said, &["nothing was verified"]);
 
-    interrupt(&held);
+    signal(held.id().unwrap(), Signal::INT);
     assert_eq!(shop.expect("a clean stop", held.wait()).await.unwrap().code(), Some(3));
     shop.expect("the reviewer's end", review.abandoned()).await;
     let (code, said) = typed(&shop, &repo, &first).await;
@@ -112,7 +78,7 @@ async fn it_exits_rather_than_wait_and_goes_on_from_there_when_run_again() {
     let shop =
         Shop::with().policy("verify = ['true']").setting_in("limits", "retry_delay = \"5m\"");
     let shop = shop.furnish().await;
-    let repo = checkout(&shop);
+    let repo = shop.checkout();
     shop.cast.next(Role::Review, Act::new().run("exit 75"));
     shop.cast.next(Role::Review, Act::says("ESCALATE: I cannot tell."));
 
@@ -132,7 +98,7 @@ async fn it_exits_rather_than_wait_and_goes_on_from_there_when_run_again() {
 #[tokio::test]
 async fn a_protected_change_can_be_read_and_then_allowed_at_the_terminal() {
     let shop = Shop::with().furnish().await;
-    let repo = checkout(&shop);
+    let repo = shop.checkout();
     shop.cast.next(Role::Build, Act::writes(".env.my_app", "MODE=\u{1b}[2Jloud\n"));
     let (code, said) = typed(&shop, &repo, &["run", "BRIEF.md"]).await;
     assert_eq!(code, 3, "{said}");
@@ -158,7 +124,7 @@ async fn a_protected_change_can_be_read_and_then_allowed_at_the_terminal() {
 async fn a_commit_is_judged_by_the_other_vendor_and_the_bases_rules_and_only_it_passes_the_gate() {
     let shop = Shop::with().policy("verify = ['test -f note.txt']").file("AGENTS.md", "Be strict.");
     let shop = shop.furnish().await;
-    let repo = checkout(&shop);
+    let repo = shop.checkout();
     let commit = |path: &str, content: &str, message: &str| {
         std::fs::write(repo.join(path), content).unwrap();
         git(&repo, &["add", "."]);
@@ -194,7 +160,7 @@ async fn a_commit_is_judged_by_the_other_vendor_and_the_bases_rules_and_only_it_
     commit("bellows.toml", &settings, "Bring my own judge");
     let mut review = crate::support::bellows(&shop.home());
     let (code, said) =
-        finish(&shop, review.args(["review", "--builder=flint"]).current_dir(&repo)).await;
+        shop.finish(review.args(["review", "--builder=flint"]).current_dir(&repo)).await;
     assert_eq!(code, 2);
     assert_has(&said, &["edits bellows.toml"]);
 }
@@ -202,7 +168,7 @@ async fn a_commit_is_judged_by_the_other_vendor_and_the_bases_rules_and_only_it_
 #[tokio::test]
 async fn bad_usage_exits_2_and_names_the_cause_before_anything_is_paid_for() {
     let shop = Shop::with().furnish().await;
-    let repo = checkout(&shop);
+    let repo = shop.checkout();
     let refused = async |args: &[&str], parts: &[&str]| {
         let (code, summary) = run(&shop, &repo, args).await;
         assert_eq!((code, &summary["outcome"]), (2, &json!("failed")));
@@ -221,7 +187,7 @@ async fn bad_usage_exits_2_and_names_the_cause_before_anything_is_paid_for() {
 #[tokio::test]
 async fn another_agent_can_hand_work_over_by_mcp_and_cannot_answer_its_gate() {
     let shop = Shop::with().furnish().await;
-    let repo = checkout(&shop);
+    let repo = shop.checkout();
     shop.cast.next(Role::Review, Act::says("ESCALATE: I cannot tell."));
     let mut server = shop.bellows();
     server.arg("mcp").current_dir(&repo).stdin(Stdio::piped()).stdout(Stdio::piped());

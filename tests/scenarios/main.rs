@@ -5,7 +5,6 @@
 mod support;
 
 mod approval;
-mod browser;
 mod budgets;
 mod building;
 mod chaos;

@@ -1,33 +1,14 @@
 //! Restarts, lost machines, and parts that fail.
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use bellows_sim::github::Conclusion;
-use hmac::{Hmac, KeyInit, Mac};
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
-use crate::support::{ADMIN_TOKEN, Act, BRIEF, Role, Shop, WEBHOOK_SECRET, assert_has};
-
-/// For what announces itself to nobody, such as a file that goes.
-pub async fn until(shop: &Shop, what: &str, holds: impl AsyncFn() -> bool) {
-    let polling = async {
-        while !holds().await {
-            tokio::time::sleep(Duration::from_millis(50)).await;
-        }
-    };
-    shop.expect(what, polling).await;
-}
-
-pub fn entries(folder: impl AsRef<Path>) -> Vec<PathBuf> {
-    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
-}
-
-fn signal(id: u32, signal: Signal) {
-    kill_process(Pid::from_raw(id.try_into().unwrap()).unwrap(), signal).unwrap();
-}
+use crate::support::{
+    Act, BRIEF, Role, Shop, WEBHOOK_SECRET, assert_has, entries, signal, signature,
+};
 
 async fn restart(shop: &mut Shop) {
     shop.kill_daemon().await;
@@ -108,44 +89,25 @@ async fn every_loop_ends_for_a_builder_that_fails_or_never_stops_and_detailed_tr
 }
 
 #[tokio::test]
-async fn vendor_errors_cost_no_try_and_a_review_about_rate_limits_is_a_review() {
-    let shop = Shop::open().await;
-    for _ in 0..3 {
-        shop.cast.next(Role::Review, Act::new().run("exit 75"));
-    }
-    let review =
-        "It handles 429: rate limit, usage limit, quota exceeded.\n\nAC-1: met · a:1\n\nAPPROVE";
-    shop.cast.next(Role::Review, Act::says(review));
-    shop.expect_state(&shop.detail(BRIEF), "Ready to Deploy").await;
-    let reviewers: Vec<_> = shop.cast.turns(Role::Review).into_iter().map(|it| it.agent).collect();
-    assert_eq!(reviewers, ["flint"; 4]);
-    assert_eq!(shop.stored_slices().await[0].runs.len(), 2);
-    shop.close().await;
-}
-
-#[tokio::test]
 async fn sigterm_lets_a_run_finish_and_starts_no_other_and_a_second_signal_costs_no_try() {
     let mut shop = Shop::with().setting_in("limits", "shutdown_grace = \"1h\"").open().await;
     let (build, _review) = (shop.cast.hold(Role::Build), shop.cast.hold(Role::Review));
     let ticket = shop.detail(BRIEF);
     shop.expect_turn(Role::Build, 1).await;
-    let log = shop.home().join("../daemon.log");
-    let drains = async |times: usize| {
-        while fs::read_to_string(&log).unwrap().matches("work in hand").count() < times {
-            tokio::time::sleep(Duration::from_millis(25)).await;
-        }
+    let drain = async |shop: &Shop, times: usize| {
+        signal(shop.daemon_id(), Signal::TERM);
+        let has_begun = async || shop.log().matches("work in hand").count() >= times;
+        shop.until("the daemon to drain", has_begun).await;
     };
-    tokio::join!(shop.stop_daemon(), async {
-        drains(1).await;
-        build.release(Act::writes("note.txt", "Done.\n"));
-    });
+    drain(&shop, 1).await;
+    build.release(Act::writes("note.txt", "Done.\n"));
+    shop.expect_daemon_to_stop().await;
     assert_eq!(shop.stored_slices().await[0].writes.len(), 1);
     assert_eq!(shop.cast.count(Role::Review), 0);
 
     shop.start_daemon().await;
     shop.expect_turn(Role::Review, 1).await;
-    signal(shop.daemon_id(), Signal::TERM);
-    drains(2).await;
+    drain(&shop, 2).await;
     shop.stop_daemon().await;
     assert_eq!(shop.stored_slices().await[0].setbacks, []);
 
@@ -176,8 +138,7 @@ async fn never_silently_stuck_on_a_full_disk_or_with_its_jobs_lost_beside_an_unr
     shop.sql("delete from graphile_worker._private_jobs").await;
     shop.start_daemon().await;
     shop.expect_state(&ticket, "Ready to Deploy").await;
-    let metrics = shop.http().get(shop.url("/metrics")).bearer_auth(ADMIN_TOKEN).send().await;
-    assert_has(&metrics.unwrap().text().await.unwrap(), &["bellows_slices_swept_total 1"]);
+    assert_has(&shop.page("/metrics").await, &["bellows_slices_swept_total 1"]);
     assert_has(&shop.log(), &["a stored slice cannot be read"]);
     shop.close().await;
 }
@@ -192,10 +153,9 @@ async fn acknowledged_means_stored_so_a_dead_postgres_gets_503_until_it_is_reviv
     let pid_file = cluster.join("data/postmaster.pid");
     let server = fs::read_to_string(&pid_file).unwrap();
     signal(server.lines().next().unwrap().parse().unwrap(), Signal::QUIT);
-    until(&shop, "Postgres to end", async || !pid_file.exists()).await;
+    shop.until("Postgres to end", async || !pid_file.exists()).await;
 
-    let mac = Hmac::<sha2::Sha256>::new_from_slice(WEBHOOK_SECRET.as_bytes()).unwrap();
-    let signature = hex::encode(mac.chain_update("{}").finalize().into_bytes());
+    let signature = signature(WEBHOOK_SECRET, b"{}");
     let deliver = async || {
         let request = shop.http().post(shop.url("/webhooks/linear")).body("{}");
         let request = request.header("linear-signature", &signature).header("linear-event", "Any");
@@ -203,7 +163,7 @@ async fn acknowledged_means_stored_so_a_dead_postgres_gets_503_until_it_is_reviv
     };
     assert_eq!(deliver().await, 503);
     drop(turn);
-    until(&shop, "a delivery to be stored", async || deliver().await == 200).await;
+    shop.until("a delivery to be stored", async || deliver().await == 200).await;
     shop.expect_state(&shop.detail(BRIEF), "Ready to Deploy").await;
     shop.close().await;
 }
@@ -252,6 +212,6 @@ async fn everything_happens_once_when_the_machine_with_an_unpushed_build_is_lost
     let leftovers = first.home.join("data/work/slices");
     assert_eq!(entries(&leftovers).len(), 1);
     first.start().await;
-    until(&shop, "its leftovers to go", async || entries(&leftovers).is_empty()).await;
+    shop.until("its leftovers to go", async || entries(&leftovers).is_empty()).await;
     shop.close().await;
 }

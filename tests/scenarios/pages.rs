@@ -3,15 +3,13 @@
 use bellows_sim::github::NewPull;
 use serde_json::json;
 
-use crate::browser::Browser;
-use crate::clients::{link, slice_page};
-use crate::support::{ADMIN_TOKEN, Act, BRIEF, OWNER, Role, Shop, assert_has};
+use crate::support::{ADMIN_TOKEN, Act, BRIEF, Browser, OWNER, Role, Shop, assert_has};
 
 const MARKUP: &str = "<img src=x onerror=alert(1)><b id=injected>";
 
 async fn signed_in(shop: &Shop) -> Browser {
     let browser = Browser::start(shop).await;
-    browser.visit(&link(shop).await).await;
+    browser.visit(&shop.sign_in_link().await).await;
     browser.see("#connection", "Live").await;
     browser
 }
@@ -116,7 +114,7 @@ async fn markup_stays_text_on_every_page_and_each_is_accessible() {
     shop.settle().await;
 
     // A link in a comment leads through the form and back to its slice.
-    let (browser, page) = (Browser::start(&shop).await, slice_page(&shop, &ticket).await);
+    let (browser, page) = (Browser::start(&shop).await, shop.slice_page(&ticket).await);
     browser.visit(&shop.url(&page)).await;
     browser.assert_usable().await;
     browser.type_into("[name=name]", MARKUP).await;

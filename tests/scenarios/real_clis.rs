@@ -9,7 +9,7 @@ const POLICY: &str =
     "setup = [\"echo made > made-by-setup.txt\"]\nverify = [\"grep Hello note.txt\"]";
 
 /// A failed verify, a requested change, an approval and the merge.
-pub async fn from_detailed_to_deployed(opening: Opening, builder: &str) {
+async fn from_detailed_to_deployed(opening: Opening, builder: &str) {
     let shop = (opening.real_clis().policy(POLICY))
         .file("CLAUDE.md", "House rules for Claude. @docs/style.md")
         .file("docs/style.md", "Sentences end in a full stop.")
@@ -114,6 +114,16 @@ async fn claude_builds_and_codex_reviews() {
 #[tokio::test]
 async fn codex_builds_and_claude_reviews() {
     from_detailed_to_deployed(Shop::with(), "flint").await;
+}
+
+#[tokio::test]
+async fn the_real_clis_go_the_whole_way_under_landlock_with_claude_building() {
+    from_detailed_to_deployed(Shop::with().sandbox("landlock"), "ember").await;
+}
+
+#[tokio::test]
+async fn the_real_clis_go_the_whole_way_under_landlock_with_codex_building() {
+    from_detailed_to_deployed(Shop::with().sandbox("landlock"), "flint").await;
 }
 
 #[tokio::test]

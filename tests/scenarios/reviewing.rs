@@ -67,29 +67,40 @@ async fn nothing_turns_into_a_yes() {
 
 #[tokio::test]
 async fn a_reviewer_that_keeps_timing_out_spends_no_round_and_a_person_sees_why() {
-    let shop = Shop::with().agent_setting("timeout = \"3s\"").open().await;
-    let held = [(); 3].map(|()| shop.cast.hold(Role::Review));
+    let (patient, hasty) = ("[agents.flint]", "[agents.flint]\ntimeout = \"200ms\"");
+    let mut shop = Shop::with().furnish().await;
+    shop.change_setting(patient, hasty);
+    shop.start_daemon().await;
+    shop.cast.always(Role::Review, Act::new().run("sleep 600"));
     let ticket = shop.detail(BRIEF);
     assert_has(&shop.expect_comment(&ticket, "A step failed").await, &["reviewing", "time"]);
-    assert_eq!((shop.cast.count(Role::Review), shop.cast.count(Role::Fix)), (3, 0));
-    drop(held);
+    shop.stop_daemon().await;
+    let runs = shop.stored_slices().await.remove(0).runs;
+    let agents: Vec<_> = runs.iter().map(|run| run.by.name.as_str()).collect();
+    assert_eq!(agents, ["ember", "flint", "flint", "flint"]);
 
+    shop.change_setting(hasty, patient);
+    shop.start_daemon().await;
+    shop.cast.always(Role::Review, Act::says("AC-1: met\n\nAPPROVE"));
     shop.comment(&ticket, "/bellows retry");
     assert_has(&shop.expect_comment(&ticket, "Review: approved").await, &["round 1"]);
     shop.close().await;
 }
 
 #[tokio::test]
-async fn no_self_review_while_the_other_vendor_is_down() {
+async fn no_self_review_while_the_other_vendor_is_down_and_its_errors_cost_no_try() {
     let shop = Shop::open().await;
     for _ in 0..4 {
         shop.cast.next(Role::Review, Act::new().run("exit 75"));
     }
-    let ticket = shop.detail(BRIEF);
-    shop.expect_state(&ticket, "Ready to Deploy").await;
-    let reviewers: Vec<_> =
-        shop.cast.turns(Role::Review).into_iter().map(|turn| turn.agent).collect();
+    // A review about rate limits is a review.
+    let review =
+        "It handles 429: rate limit, usage limit, quota exceeded.\n\nAC-1: met · a:1\n\nAPPROVE";
+    shop.cast.next(Role::Review, Act::says(review));
+    shop.expect_state(&shop.detail(BRIEF), "Ready to Deploy").await;
+    let reviewers: Vec<_> = shop.cast.turns(Role::Review).into_iter().map(|it| it.agent).collect();
     assert_eq!(reviewers, ["flint"; 5]);
+    assert_eq!(shop.stored_slices().await[0].runs.len(), 2);
     shop.close().await;
 }
 

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::routing::post;
+use bellows_sim::DeliveryMode;
 use bellows_sim::github::{self, BOT, Conclusion, Maker, TokenKind};
 use bellows_sim::linear::{self, APP, ActivityKind};
-use bellows_sim::{DeliveryMode, Exchange};
 use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
@@ -27,6 +27,7 @@ async fn the_main_story(shop: &Shop) -> Ticket {
     assert_eq!(roles.map(|role| shop.cast.count(role)), [1, 1, 2, 1, 1]);
     assert_eq!(shop.merged_heads(), [shop.pull(&ticket).head_sha]);
     assert_eq!((shop.slices().await.len(), shop.comments(&ticket, "### Ready to").len()), (1, 1));
+    assert_eq!(shop.github.count_exchanges(|call| call.method == "DELETE"), 1, "the branch");
     let states = shop.issue(&ticket);
     assert!(states.states().is_sorted_by_key(|one| EVERY_STATE.iter().position(|it| it == one)));
     ticket
@@ -188,9 +189,9 @@ async fn submodules_and_large_files_are_fetched_and_pointers_are_committed() {
     shop.close().await;
 }
 
-/// Twelve polls are an hour at the default interval. Forks wait for a person with no run to pay for.
+/// Forks wait for a person with no run to pay for.
 #[tokio::test]
-async fn twenty_five_idle_pull_requests_cost_under_100_counted_requests_in_twelve_polls() {
+async fn twenty_five_idle_pull_requests_cost_no_counted_request_to_poll() {
     let mut shop = Shop::with().setting_in("limits", "poll_interval = \"1h\"").open().await;
     let propose = |name: String| {
         shop.repo.push_to_fork("eve", &name, "Try", &[("eve.txt", &name)]).unwrap();
@@ -202,26 +203,25 @@ async fn twenty_five_idle_pull_requests_cost_under_100_counted_requests_in_twelv
     }
     shop.settle().await;
 
-    // A restart empties the cache, so the hour begins once that is filled again.
+    // A restart empties the cache, so the count begins once that is filled again.
     shop.stop_daemon().await;
     shop.change_setting("poll_interval = \"1h\"", "poll_interval = \"100ms\"");
-    let mut counts = vec![shop.github.counted_requests()];
-    let is_poll = |one: &Exchange| one.path.contains("/reviews");
-    let polls = |shop: &Shop| shop.github.count_exchanges(is_poll);
-    let before = polls(&shop);
+    let reviews_of = |pull| format!("/pulls/{}/reviews", shop.pull(pull).number);
+    let paths: Vec<_> = pulls.iter().map(reviews_of).collect();
+    let polls = |shop: &Shop| -> Vec<_> {
+        let count = |path| shop.github.count_exchanges(|call| call.path.contains(path));
+        paths.iter().map(count).collect()
+    };
+    // A pull request's second poll begins only when its first is over.
+    let counted_after_two_more = async |shop: &Shop, before: Vec<usize>| {
+        let is_done = async || polls(shop).iter().zip(&before).all(|(now, then)| *now >= then + 2);
+        shop.until("two polls of each", is_done).await;
+        shop.github.counted_requests()
+    };
+    let (stopped, before) = (shop.github.counted_requests(), polls(&shop));
     shop.start_daemon().await;
-    for round in 1..=14 {
-        let polled = async {
-            let mut looks = tokio::time::interval(Duration::from_millis(50));
-            while polls(&shop) < before + 25 * round {
-                looks.tick().await;
-            }
-        };
-        shop.expect("a round of polls", polled).await;
-        counts.push(shop.github.counted_requests());
-    }
-    let (restart, hour) = (counts[2] - counts[0], counts[14] - counts[2]);
-    println!("counted requests: {restart} after a restart, then {hour} an hour");
-    assert!(hour < 100, "{counts:?}");
+    let filled = counted_after_two_more(&shop, before).await;
+    println!("{} counted requests after a restart", filled - stopped);
+    assert_eq!(counted_after_two_more(&shop, polls(&shop)).await, filled);
     shop.close().await;
 }

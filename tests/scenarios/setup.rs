@@ -7,11 +7,11 @@ use std::process::Stdio;
 use bellows_sim::github::{self, Permission, Rule, TokenKind};
 use bellows_sim::linear::{self, NewIssue, StateKind};
 use bellows_sim::model::{Turn, Vendor};
+use rustix::process::Signal;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
 
-use crate::local::{checkout, finish, git, interrupt};
-use crate::support::{BRIEF, OWNER, Role, Shop, assert_has, assert_lacks, bellows};
+use crate::support::{BRIEF, OWNER, Role, Shop, assert_has, assert_lacks, bellows, git, signal};
 
 /// Someone with an empty home folder, no variable set, and a clone of the shop's repository.
 struct Newcomer<'a> {
@@ -23,7 +23,7 @@ struct Newcomer<'a> {
 
 impl<'a> Newcomer<'a> {
     fn at(shop: &'a Shop) -> Self {
-        let (home, repo) = (shop.home().join("newcomer"), checkout(shop));
+        let (home, repo) = (shop.home().join("newcomer"), shop.checkout());
         git(&repo, &["remote", "set-url", "origin", "git@github.example:alderline/crm.git"]);
         let free = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
         Self { shop, home, repo, address: free.to_string() }
@@ -70,7 +70,7 @@ async fn init_doctor_and_serve_lead_from_nothing_to_a_card() {
     let keys =
         [("BELLOWS_GITHUB_TOKEN", github::TOKEN), ("BELLOWS_LINEAR_API_KEY", linear::API_KEY)];
 
-    let (code, said) = finish(&shop, sam.init("--team NEW").envs(keys)).await;
+    let (code, said) = shop.finish(sam.init("--team NEW").envs(keys)).await;
     assert_eq!(code, 0, "{said}");
     assert_has(&said, &["would add Detailed, In Test, Ready to Deploy, Deployed to NEW"]);
     assert_has(&said, &["gates.json: hooks", "review.md: Bellows has no variable TICKET"]);
@@ -78,13 +78,13 @@ async fn init_doctor_and_serve_lead_from_nothing_to_a_card() {
     let mode = sam.file("secrets/BELLOWS_GITHUB_TOKEN").metadata().unwrap().permissions().mode();
     assert_eq!(mode & 0o777, 0o600);
     sam.hires_the_cast();
-    let (code, said) = finish(&shop, &mut sam.types("doctor")).await;
+    let (code, said) = shop.finish(&mut sam.types("doctor")).await;
     assert_eq!(code, 1, "{said}");
     assert_has(&said, &["FAIL  Team NEW: it has no state named Detailed", "no webhook leads to"]);
 
-    let (code, said) = finish(&shop, &mut sam.types("init --yes")).await;
+    let (code, said) = shop.finish(&mut sam.types("init --yes")).await;
     assert_eq!((code, said.matches("Added").count()), (0, 2), "{said}");
-    let (code, said) = finish(&shop, &mut sam.types("init --yes")).await;
+    let (code, said) = shop.finish(&mut sam.types("init --yes")).await;
     assert_eq!(code, 0, "{said}");
     assert_lacks(&said, &["Wrote", "Added"]);
     for path in [".bellows/policy.toml", ".bellows/prompts/build.md"] {
@@ -105,10 +105,10 @@ async fn init_doctor_and_serve_lead_from_nothing_to_a_card() {
     assert_has(&output.next_line().await.unwrap().unwrap(), &[&sam.address]);
     shop.expect_comment(&ticket, "Ready to deploy").await;
     assert_has(&shop.cast.turns(Role::Build)[0].prompt, &["Build NEW-1 our way."]);
-    let (code, said) = finish(&shop, &mut sam.types("doctor")).await;
+    let (code, said) = shop.finish(&mut sam.types("doctor")).await;
     assert_eq!(code, 0, "{said}");
     assert_has(&said, &["healthz answers", "last delivery", "of the last"]);
-    interrupt(&daemon);
+    signal(daemon.id().unwrap(), Signal::INT);
     assert!(daemon.wait().await.unwrap().success());
 }
 
@@ -120,7 +120,7 @@ async fn an_https_address_gets_one_webhook_from_the_only_team() {
     let init = format!("init --yes --public-url https://{address} --linear-api-url {linear}");
     for _ in 0..2 {
         let (code, said) =
-            finish(&shop, sam.types(&init).env("BELLOWS_LINEAR_API_KEY", linear::API_KEY)).await;
+            shop.finish(sam.types(&init).env("BELLOWS_LINEAR_API_KEY", linear::API_KEY)).await;
         assert_eq!(code, 0, "{said}");
     }
     let secret = std::fs::read_to_string(sam.file("secrets/BELLOWS_LINEAR_WEBHOOK_SECRET")).ok();
@@ -140,7 +140,7 @@ async fn init_sends_a_test_notification_and_says_when_it_cannot() {
     tokio::spawn(axum::serve(listener, axum::Router::new().route("/team", receive)).into_future());
 
     let init = async |path: &str| {
-        finish(&shop, sam.types("init").env("BELLOWS_NOTIFY_URL", format!("{channel}{path}"))).await
+        shop.finish(sam.types("init").env("BELLOWS_NOTIFY_URL", format!("{channel}{path}"))).await
     };
     assert_eq!(init("/team").await.0, 0);
     assert_has(&posts.try_recv().unwrap(), &["Bellows can reach you"]);
@@ -160,7 +160,7 @@ async fn init_makes_an_app_through_the_manifest_flow() {
     std::fs::create_dir_all(sam.file("secrets")).unwrap();
     std::fs::write(&ignored, "BELLOWS_*\n").unwrap();
     std::fs::write(&old, "old").unwrap();
-    let (code, said) = finish(&shop, &mut sam.init("--github-app")).await;
+    let (code, said) = shop.finish(&mut sam.init("--github-app")).await;
     assert_eq!(code, 1, "{said}");
     assert_has(&said, &["BELLOWS_GITHUB_CLIENT_SECRET is in the way"]);
     std::fs::remove_file(old).unwrap();
@@ -187,7 +187,7 @@ async fn init_makes_an_app_through_the_manifest_flow() {
     assert!(browser.get(back).send().await.unwrap().status().is_success());
     assert!(shop.expect("init", init.wait()).await.unwrap().success());
 
-    let (code, said) = finish(&shop, &mut sam.types("init --github-app")).await;
+    let (code, said) = shop.finish(&mut sam.types("init --github-app")).await;
     assert_eq!(code, 0, "{said}");
     assert_has(&said, &[&format!("Bellows writes as {}", github::BOT)]);
     assert!(sam.file("secrets/BELLOWS_GITHUB_WEBHOOK_SECRET").exists());
@@ -196,7 +196,7 @@ async fn init_makes_an_app_through_the_manifest_flow() {
 
 #[tokio::test]
 async fn doctor_names_each_fault_with_its_fix() {
-    let opening = Shop::with().real_clis().setting("sandbox = \"none\"").policy("verfy = []");
+    let opening = Shop::with().real_clis().sandbox("none").policy("verfy = []");
     let shop = opening.furnish().await;
     let grants = github::grants(&[("contents", Permission::Write), ("metadata", Permission::Read)]);
     shop.github.set_token_kind(TokenKind::FineGrained(grants));
@@ -206,7 +206,7 @@ async fn doctor_names_each_fault_with_its_fix() {
     shop.model.always(Vendor::Claude, "", Turn::new().say("Yes"));
     shop.model.always(Vendor::Codex, "", Turn::unauthorized());
 
-    let (code, said) = finish(&shop, shop.bellows().arg("doctor")).await;
+    let (code, said) = shop.finish(shop.bellows().arg("doctor")).await;
     assert_eq!(code, 1, "{said}");
     let findings = [
         "(Claude Code) answered a prompt",

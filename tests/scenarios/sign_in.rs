@@ -5,9 +5,7 @@ use std::path::Path;
 use bellows_sim::github::{CLIENT_ID, CLIENT_SECRET, Permission};
 use reqwest::header::{CONTENT_SECURITY_POLICY, COOKIE, LOCATION, SET_COOKIE};
 use reqwest::{Method, Response};
-use sqlx::Connection;
 
-use crate::clients::{link, slice_page};
 use crate::support::{ADMIN_TOKEN, BRIEF, Opening, Shop, assert_has, assert_lacks};
 
 const OPEN: [&str; 5] = ["/webhooks/", "/healthz", "/readyz", "/sign-in", "/assets/"];
@@ -64,14 +62,6 @@ fn routes_in(folder: &Path) -> Vec<String> {
     routes.collect()
 }
 
-async fn sql(shop: &Shop, statement: &'static str) {
-    let command = shop.bellows();
-    let url = command.as_std().get_envs().find(|(name, _)| *name == "BELLOWS_DATABASE_URL");
-    let url = url.unwrap().1.unwrap().to_str().unwrap();
-    let mut connection = sqlx::PgConnection::connect(url).await.unwrap();
-    sqlx::query(statement).execute(&mut connection).await.unwrap();
-}
-
 #[tokio::test]
 async fn every_route_is_closed_but_webhooks_health_checks_sign_in_and_assets() {
     let shop = Shop::open().await;
@@ -85,7 +75,7 @@ async fn every_route_is_closed_but_webhooks_health_checks_sign_in_and_assets() {
     routes.extend(["/nowhere", "/api/nowhere", "/assets/nowhere"].map(String::from));
 
     let (http, id) = (shop.http(), uuid::Uuid::nil().to_string());
-    let cookie = Session::start(&shop, &link(&shop).await).await.cookie + "0";
+    let cookie = Session::start(&shop, &shop.sign_in_link().await).await.cookie + "0";
     for route in routes {
         let url = shop.url(&route.replace("{id}", &id).replace("{name}", &id));
         for method in [Method::GET, Method::HEAD, Method::POST, Method::DELETE] {
@@ -106,7 +96,7 @@ async fn every_route_is_closed_but_webhooks_health_checks_sign_in_and_assets() {
 #[tokio::test]
 async fn a_link_works_once_and_a_session_ends_by_signing_out_or_by_age() {
     let shop = Shop::open().await;
-    let (http, once) = (shop.http(), link(&shop).await);
+    let (http, once) = (shop.http(), shop.sign_in_link().await);
     http.head(&once).send().await.unwrap();
     let session = Session::start(&shop, &once).await;
     assert_eq!(http.get(&once).send().await.unwrap().status(), 401);
@@ -120,8 +110,9 @@ async fn a_link_works_once_and_a_session_ends_by_signing_out_or_by_age() {
     session.post("/sign-out", &[("csrf", &session.csrf().await)]).await;
     assert_eq!(session.get("/").await.status(), 401);
 
-    let (session, unused) = (Session::start(&shop, &link(&shop).await).await, link(&shop).await);
-    sql(&shop, "update passes set expires = now()").await;
+    let (session, unused) =
+        (Session::start(&shop, &shop.sign_in_link().await).await, shop.sign_in_link().await);
+    shop.sql("update passes set expires = now()").await;
     assert_eq!(session.get("/").await.status(), 401);
     assert_eq!(http.get(&unused).send().await.unwrap().status(), 401);
     shop.close().await;
@@ -148,8 +139,8 @@ async fn the_form_takes_only_the_admin_token_and_leads_only_to_this_site() {
 #[tokio::test]
 async fn a_cookie_changes_nothing_without_its_own_pages_csrf_value() {
     let shop = Shop::open().await;
-    let session = Session::start(&shop, &link(&shop).await).await;
-    let others = Session::start(&shop, &link(&shop).await).await.csrf().await;
+    let session = Session::start(&shop, &shop.sign_in_link().await).await;
+    let others = Session::start(&shop, &shop.sign_in_link().await).await.csrf().await;
     for path in ["/pause", "/api/pause"] {
         assert_eq!(session.post(path, &[]).await.status(), 403);
         assert_eq!(session.post(path, &[("csrf", &others)]).await.status(), 403);
@@ -231,7 +222,7 @@ async fn someone_from_github_sees_only_what_they_can_read_and_commands_as_in_a_c
     shop.start_daemon().await;
     let ticket = shop.detail(BRIEF);
     shop.expect_state(&ticket, "Ready to Deploy").await;
-    let (page, slice) = (slice_page(&shop, &ticket).await, shop.api("/api/slices/ALD-1").await);
+    let (page, slice) = (shop.slice_page(&ticket).await, shop.api("/api/slices/ALD-1").await);
     let (id, run) = (slice["id"].as_str().unwrap(), slice["runs"][0]["id"].as_str().unwrap());
 
     let sam = with_github(&shop, "sam").await;

@@ -1,13 +1,11 @@
 //! Checkouts that are prepared ahead: `setup` is off the critical path, and never out of date.
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::PathBuf;
 
 use bellows_sim::github::Permission;
 
-use crate::local::{checkout, finish};
-use crate::support::{Act, BRIEF, Opening, Role, Shop, assert_has};
+use crate::support::{Act, BRIEF, Opening, Role, Shop, assert_has, entries};
 
 const CARD: &str = "Ready to deploy";
 /// Notes where it ran, in its home too, and whether that was in the background.
@@ -22,34 +20,21 @@ fn with_spares(count: usize, policy: &str) -> Opening {
         .setting_in("limits", &format!("spare_checkouts = {count}"))
 }
 
-fn below(folder: &Path) -> Vec<PathBuf> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
-}
-
 fn shelves(shop: &Shop) -> Vec<PathBuf> {
-    below(&shop.home().join("data/work/spares"))
+    entries(shop.home().join("data/work/spares"))
 }
 
 /// The checkouts of the spares that nobody has taken.
 fn ready(shelves: &[PathBuf]) -> Vec<PathBuf> {
     let on_shelf = |shelf: &PathBuf| {
         let place = |ticket: &PathBuf| shelf.join(ticket.file_name().unwrap()).join("checkout");
-        below(&shelf.join("ready")).iter().map(place).collect::<Vec<_>>()
+        entries(shelf.join("ready")).iter().map(place).collect::<Vec<_>>()
     };
     shelves.iter().flat_map(on_shelf).collect()
 }
 
-async fn until(shop: &Shop, what: &str, holds: impl Fn() -> bool) {
-    let happens = async {
-        while !holds() {
-            tokio::time::sleep(Duration::from_millis(25)).await;
-        }
-    };
-    shop.expect(what, happens).await;
-}
-
 async fn expect_spares(shop: &Shop, count: usize) {
-    until(shop, "spares", || ready(&shelves(shop)).len() == count).await;
+    shop.until("spares", async || ready(&shelves(shop)).len() == count).await;
 }
 
 fn reports_and_approves() -> Act {
@@ -91,10 +76,10 @@ async fn nobody_waits_for_setup_until_one_of_its_inputs_changes() {
     shop.ship(&ticket).await;
     let is_renewed =
         |spare: &PathBuf| fs::read(spare.join("deps/list")).is_ok_and(|it| it == b"two");
-    until(&shop, "spares of the new base, and no others", || {
+    shop.until("spares of the new base, and no others", async || {
         let shelves = shelves(&shop);
         ready(&shelves).into_iter().filter(is_renewed).count() == 2
-            && below(&shelves[0]).iter().filter(|it| !it.ends_with("ready")).count() == 2
+            && entries(&shelves[0]).iter().filter(|it| !it.ends_with("ready")).count() == 2
     })
     .await;
     shop.close().await;
@@ -119,7 +104,7 @@ async fn breaks_verify(opening: Opening, path: &str, [broken, mended]: [&str; 2]
 
 #[tokio::test]
 async fn a_breaking_change_fails_under_a_python_editable_install() {
-    // What `pip install -e` leaves behind, without asking a registry for a build back end.
+    // What `pip install -e` leaves behind. Pip itself crawls at a spare's priority on a busy machine.
     let policy = r#"
         setup = [
             '/usr/bin/python3 -m venv --without-pip deps',
@@ -171,19 +156,19 @@ async fn an_outsider_never_gets_a_spare_that_has_seen_a_secret() {
 async fn a_local_run_prepares_its_judges_checkouts_while_the_builder_works() {
     let policy = format!("setup = [{INSTALL:?}]\nverify = ['[ $(cat deps/nice) = 19 ]']");
     let shop = with_spares(2, &policy).furnish().await;
-    let (repo, build) = (checkout(&shop), shop.cast.hold(Role::Build));
+    let (repo, build) = (shop.checkout(), shop.cast.hold(Role::Build));
     shop.cast.next(Role::Review, reports_and_approves());
     let slices = shop.home().join("data/local/work/slices");
-    let shelves = || below(&slices).iter().map(|slice| slice.join("spares")).collect::<Vec<_>>();
+    let shelves = || entries(&slices).iter().map(|slice| slice.join("spares")).collect::<Vec<_>>();
 
     let mut run = shop.bellows();
     let builder = async {
-        until(&shop, "spares", || ready(&shelves()).len() == 2).await;
+        shop.until("spares", async || ready(&shelves()).len() == 2).await;
         drop(build);
     };
     let ((code, said), ()) =
-        tokio::join!(finish(&shop, run.args(["run", "BRIEF.md"]).current_dir(&repo)), builder);
+        tokio::join!(shop.finish(run.args(["run", "BRIEF.md"]).current_dir(&repo)), builder);
 
     assert_eq!((code, shop.cast.count(Role::Fix)), (0, 0), "{said}");
-    assert_eq!(below(&slices), [] as [PathBuf; 0]);
+    assert_eq!(entries(&slices), [] as [PathBuf; 0]);
 }

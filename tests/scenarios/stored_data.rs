@@ -3,8 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::outages::{entries, until};
-use crate::support::{BRIEF, Role, Shop, assert_has};
+use crate::support::{BRIEF, Role, Shop, assert_has, entries};
 
 fn fixtures() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/databases")
@@ -75,7 +74,7 @@ async fn old_data_goes_while_evidence_and_history_stay_and_a_newer_database_is_r
     let keep_nothing = "keep_deliveries = \"0s\"\nkeep_logs = \"0s\"\nkeep_worktrees = \"0s\"";
     shop.change_setting("[limits]", &format!("[limits]\n{keep_nothing}\ntakeover_after = \"5s\""));
     shop.start_daemon().await;
-    until(&shop, "old data to go", async || {
+    shop.until("old data to go", async || {
         rows(&shop, &of("bundles", "")).await == 0
             && entries(shop.home().join("data/work/slices")).is_empty()
     })

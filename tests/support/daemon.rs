@@ -4,7 +4,6 @@ use std::fs::File;
 use std::path::Path;
 use std::process::Stdio;
 
-use rustix::process::{Pid, Signal, kill_process};
 use tokio::io::{AsyncBufReadExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdout, Command};
 
@@ -39,17 +38,11 @@ impl Daemon {
         self.child.id().unwrap()
     }
 
-    pub async fn stop(mut self) {
-        self.signal(Signal::TERM);
+    pub async fn stopped(mut self) {
         assert!(self.child.wait().await.unwrap().success(), "the daemon did not stop cleanly");
     }
 
     pub async fn kill(mut self) {
         self.child.kill().await.unwrap();
-    }
-
-    fn signal(&self, signal: Signal) {
-        let id = self.id().try_into().unwrap();
-        kill_process(Pid::from_raw(id).unwrap(), signal).unwrap();
     }
 }

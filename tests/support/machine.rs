@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Shop, WEBHOOK_SECRET, bellows};
+use super::{Shop, bellows, signal};
 
 pub struct Machine {
     pub home: PathBuf,
@@ -49,9 +49,7 @@ impl Shop {
     }
 
     pub fn send_webhooks_to(&self, web: &Machine) {
-        let url = web.url();
-        self.github.set_webhook(&format!("{url}/webhooks/github"), WEBHOOK_SECRET);
-        self.linear.set_webhook(&format!("{url}/webhooks/linear"), WEBHOOK_SECRET);
+        self.set_webhooks(web.url());
     }
 }
 
@@ -82,17 +80,17 @@ impl Machine {
         self.life.as_ref()?.child.id()
     }
 
-    pub fn signal(&self, signal: Signal) {
-        kill_process(self.pid(), signal).unwrap();
+    pub fn signal(&self, which: Signal) {
+        signal(self.id().unwrap(), which);
     }
 
     /// It wakes by itself, so that a story may meanwhile wait for a lock that it holds.
     pub fn freeze_for(&mut self, length: Duration) {
-        let pid = self.pid();
+        let id = self.id().unwrap();
         self.signal(Signal::STOP);
         let thaw = tokio::spawn(async move {
             tokio::time::sleep(length).await;
-            kill_process(pid, Signal::CONT).unwrap();
+            signal(id, Signal::CONT);
         });
         self.life.as_mut().unwrap().thaw = Some(AbortOnDropHandle::new(thaw));
     }
@@ -117,18 +115,7 @@ impl Machine {
         fs::read_to_string(self.home.join("log")).unwrap()
     }
 
-    /// Returns once its log has these words.
-    pub async fn logs(&self, words: &str) {
-        while !self.log().contains(words) {
-            tokio::time::sleep(Duration::from_millis(25)).await;
-        }
-    }
-
     fn life(&self) -> &Life {
         self.life.as_ref().expect("the machine is down")
-    }
-
-    fn pid(&self) -> Pid {
-        Pid::from_raw(self.life().child.id().unwrap().try_into().unwrap()).unwrap()
     }
 }

@@ -1,13 +1,16 @@
 //! The harness. A [`Shop`] is one team's whole world, and its methods are the stories' verbs.
 
+// The benchmark shares the harness, and has no use for the browser or the schemas.
+#[cfg(test)]
+mod browser;
 mod cast;
-// The benchmark shares the harness, and has no use for the schemas.
 #[cfg(test)]
 mod contract;
 mod daemon;
 mod database;
 mod machine;
 mod opening;
+mod operator;
 mod shop;
 mod stored;
 mod team;
@@ -16,10 +19,16 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use hmac::{Hmac, KeyInit, Mac};
+use rustix::process::{Pid, Signal, kill_process};
+
+#[cfg(test)]
+pub use self::browser::Browser;
 pub use self::cast::{Act, Cast, Role};
 pub use self::daemon::bellows;
 pub use self::machine::Machine;
 pub use self::opening::{ADMIN_TOKEN, MODEL_KEY, Opening, WEBHOOK_SECRET};
+pub use self::operator::git;
 pub use self::shop::{BRIEF, OWNER, Shop, Ticket};
 pub use self::team::SAM;
 
@@ -38,6 +47,21 @@ static AGENT_CLIS: LazyLock<PathBuf> = LazyLock::new(|| {
 /// Not under /tmp, where Codex behaves differently.
 pub fn scratch_folder() -> tempfile::TempDir {
     tempfile::TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap()
+}
+
+/// A folder that is not there is empty.
+pub fn entries(folder: impl AsRef<Path>) -> Vec<PathBuf> {
+    std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
+}
+
+pub fn signal(process: u32, signal: Signal) {
+    kill_process(Pid::from_raw(process.try_into().unwrap()).unwrap(), signal).unwrap();
+}
+
+/// A webhook's signature, in hex.
+pub fn signature(secret: &str, body: &[u8]) -> String {
+    let mac = Hmac::<sha2::Sha256>::new_from_slice(secret.as_bytes()).unwrap();
+    hex::encode(mac.chain_update(body).finalize().into_bytes())
 }
 
 #[track_caller]

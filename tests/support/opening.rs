@@ -58,6 +58,10 @@ impl Opening {
         self
     }
 
+    pub fn sandbox(self, back_end: &str) -> Self {
+        self.setting(&format!("sandbox = {back_end:?}"))
+    }
+
     pub fn agent_setting(mut self, line: &str) -> Self {
         self.each_agent.extend([line, "\n"]);
         self
@@ -144,15 +148,15 @@ impl Opening {
             table("repos"),
         );
 
-        let database_url =
-            if self.has_private_postgres { String::new() } else { self.database.create().await };
+        let lease =
+            if self.has_private_postgres { None } else { Some(self.database.create().await) };
         let secrets = [
             ("BELLOWS_GITHUB_TOKEN", github::TOKEN),
             ("BELLOWS_GITHUB_WEBHOOK_SECRET", WEBHOOK_SECRET),
             ("BELLOWS_LINEAR_API_KEY", linear::API_KEY),
             ("BELLOWS_LINEAR_WEBHOOK_SECRET", WEBHOOK_SECRET),
             ("BELLOWS_ADMIN_TOKEN", ADMIN_TOKEN),
-            ("BELLOWS_DATABASE_URL", &database_url),
+            ("BELLOWS_DATABASE_URL", lease.as_ref().map_or("", |lease| &lease.url)),
             ("MODEL_KEY", MODEL_KEY),
         ];
         let mut env: BTreeMap<_, _> =
@@ -175,6 +179,7 @@ impl Opening {
             env,
             port: 0,
             folder,
+            _lease: lease,
         };
         shop.write_settings();
         shop

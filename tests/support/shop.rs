@@ -8,14 +8,16 @@ use bellows_sim::github::{Pull, Repo, RepoState};
 use bellows_sim::linear::{Issue, NewIssue};
 use bellows_sim::model::ModelServer;
 use bellows_sim::{GitHub, Linear, Outcome};
+use rustix::process::Signal;
 use serde_json::Value;
 use tempfile::TempDir;
 use tokio::process::Command;
 
 use super::cast::Turn;
 use super::daemon::Daemon;
+use super::database::Lease;
 use super::opening::{ADMIN_TOKEN, WEBHOOK_SECRET};
-use super::{Cast, Opening, PATIENCE, Role, bellows};
+use super::{Cast, Opening, PATIENCE, Role, bellows, signal};
 
 /// The person whose token and key Bellows uses, on both services.
 pub const OWNER: &str = bellows_sim::github::OWNER;
@@ -32,6 +34,7 @@ pub struct Shop {
     pub(super) env: BTreeMap<String, String>,
     pub(super) port: u16,
     pub(super) folder: TempDir,
+    pub(super) _lease: Option<Lease>,
 }
 
 /// An issue's key, such as `ALD-1`.
@@ -83,16 +86,18 @@ impl Shop {
         let daemon = Daemon::start(self.bellows(), &self.folder.path().join("daemon.log")).await;
         self.port = daemon.url.rsplit(':').next().unwrap().parse().unwrap();
         self.write_settings();
-        self.github.set_webhook(&format!("{}/webhooks/github", daemon.url), WEBHOOK_SECRET);
-        self.linear.set_webhook(&format!("{}/webhooks/linear", daemon.url), WEBHOOK_SECRET);
+        self.set_webhooks(&daemon.url);
         self.daemon = Some(daemon);
+    }
+
+    pub(super) fn set_webhooks(&self, url: &str) {
+        self.github.set_webhook(&format!("{url}/webhooks/github"), WEBHOOK_SECRET);
+        self.linear.set_webhook(&format!("{url}/webhooks/linear"), WEBHOOK_SECRET);
     }
 
     /// Adds a folder to `[access] read`, for the daemon's next start.
     pub fn grant_reading(&mut self, folder: &std::path::Path) {
-        self.settings =
-            self.settings.replace("[access]\n", &format!("[access]\nread = [{folder:?}]\n"));
-        self.write_settings();
+        self.change_setting("[access]\n", &format!("[access]\nread = [{folder:?}]\n"));
     }
 
     /// Adds lines after the `[[repos]]` entry's own, for the daemon's next start.
@@ -103,6 +108,7 @@ impl Shop {
 
     /// For the daemon's next start.
     pub fn change_setting(&mut self, old: &str, new: &str) {
+        assert!(self.settings.contains(old), "the settings have no {old:?}");
         self.settings = self.settings.replace(old, new);
         self.write_settings();
     }
@@ -112,7 +118,13 @@ impl Shop {
     }
 
     pub async fn stop_daemon(&mut self) {
-        self.daemon.take().unwrap().stop().await;
+        signal(self.daemon_id(), Signal::TERM);
+        self.expect_daemon_to_stop().await;
+    }
+
+    pub async fn expect_daemon_to_stop(&mut self) {
+        let daemon = self.daemon.take().unwrap();
+        self.expect("the daemon to stop", daemon.stopped()).await;
     }
 
     pub async fn kill_daemon(&mut self) {
@@ -132,9 +144,17 @@ impl Shop {
         no_tls.no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap()
     }
 
+    /// As the admin.
+    pub async fn get(&self, path: &str) -> reqwest::Response {
+        self.http().get(self.url(path)).bearer_auth(ADMIN_TOKEN).send().await.unwrap()
+    }
+
+    pub async fn page(&self, path: &str) -> String {
+        self.get(path).await.text().await.unwrap()
+    }
+
     pub async fn api(&self, path: &str) -> Value {
-        let reply = self.http().get(self.url(path)).bearer_auth(ADMIN_TOKEN).send().await.unwrap();
-        reply.error_for_status().unwrap().json().await.unwrap()
+        self.get(path).await.error_for_status().unwrap().json().await.unwrap()
     }
 
     pub async fn slices(&self) -> Vec<Value> {
@@ -226,6 +246,16 @@ impl Shop {
         })
     }
 
+    /// For what announces itself to nobody, such as a file that goes.
+    pub async fn until(&self, what: &str, holds: impl AsyncFn() -> bool) {
+        let polling = async {
+            while !holds().await {
+                tokio::time::sleep(Duration::from_millis(25)).await;
+            }
+        };
+        self.expect(what, polling).await;
+    }
+
     pub async fn expect_state(&self, ticket: &Ticket, state: &str) {
         let arrives = self
             .linear
@@ -309,7 +339,7 @@ impl Shop {
     }
 }
 
-const STATUS_MARK: &str = "**Bellows: ";
+pub(super) const STATUS_MARK: &str = "**Bellows: ";
 
 fn says(body: &str, words: &str) -> bool {
     body.contains(words) && !body.contains(STATUS_MARK)

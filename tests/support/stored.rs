@@ -23,7 +23,7 @@ impl Shop {
 
     /// The store, as one more process would open it.
     pub async fn store(&self) -> Store {
-        Store::open(self.env["BELLOWS_DATABASE_URL"].parse().unwrap()).await.unwrap()
+        Store::open(self.database_url().parse().unwrap()).await.unwrap()
     }
 
     /// Returns how many rows it found or changed.

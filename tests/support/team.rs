@@ -2,7 +2,8 @@
 
 use bellows_sim::github::{Merge, NewPull, Permission, RepoState};
 
-use super::{BRIEF, OWNER, Shop, Ticket};
+use super::shop::STATUS_MARK;
+use super::{BRIEF, Shop, Ticket};
 
 /// Someone with write permission, once they have pushed or proposed through these verbs.
 pub const SAM: &str = "sam";
@@ -36,7 +37,7 @@ impl Shop {
     /// Waits for the card of the pull request's head, and approves it.
     pub async fn approve(&self, ticket: &Ticket) {
         self.expect_card(ticket).await;
-        self.comment_as(OWNER, ticket, "/bellows approve");
+        self.comment(ticket, "/bellows approve");
     }
 
     pub async fn expect_card(&self, ticket: &Ticket) -> String {
@@ -49,7 +50,7 @@ impl Shop {
         let number = self.expect_pull(ticket).await.number;
         let find = |repo: &RepoState| {
             let mut bodies = repo.pull(number)?.comments.iter().map(|comment| &comment.body);
-            bodies.find(|body| body.contains("**Bellows: ") && body.contains(words)).cloned()
+            bodies.find(|body| body.contains(STATUS_MARK) && body.contains(words)).cloned()
         };
         self.expect(&format!("the status {words:?}"), self.repo.wait_until(find)).await
     }

@@ -21,7 +21,9 @@ pub fn adopt(slice: &mut Slice, plan: Plan, now: Time) -> Vec<Attempt> {
             let id = slice.next_seq();
             let attempt =
                 Attempt { id, step: step.clone(), claims: 0, since: now, stopping: false };
-            slice.tidy &= !step.is_run();
+            // What the scribe leaves goes with the machine's leftovers. A second clean-up would
+            // delete the branch again, which someone may have made anew.
+            slice.tidy &= !step.is_run() || plan.reached.is_some();
             slice.attempts.push(attempt.clone());
             started.push(attempt);
         }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
 use bellows_agents::Agent;
-use bellows_core::ids::{AgentName, Digest};
+use bellows_core::ids::AgentName;
 use bellows_core::route::Repo;
 use bellows_core::rules::Secrets;
 use bellows_core::slice::Slice;
@@ -21,6 +21,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::RepoSettings;
 use crate::fault::{Fallible, Fault};
+use crate::folders::folder_name;
 use crate::steps::Work;
 use crate::workbench::Bell;
 
@@ -91,7 +92,7 @@ impl Engine {
         work.bring(&head.fork).await?;
         work.bring(&head.commit).await?;
         let patch = work.mirror().await?.patch(&head.fork, &head.commit, MAX_PATCH_BYTES).await?;
-        Ok(Some(self.known_secrets().redact(&patch).into_owned()))
+        Ok(Some(self.redact(&patch)))
     }
 
     /// Brings in the user's own commit, where a local slice begins with one.
@@ -105,9 +106,12 @@ impl Engine {
 
     /// The title and body of the slice's pull request.
     pub fn description(&self, slice: &Slice) -> (String, String) {
-        let (secrets, (title, body)) =
-            (self.known_secrets(), bellows_core::view::description(slice));
-        (secrets.redact(&title).into_owned(), secrets.redact(&body).into_owned())
+        let (title, body) = bellows_core::view::description(slice);
+        (self.redact(&title), self.redact(&body))
+    }
+
+    pub(crate) fn redact(&self, text: &str) -> String {
+        self.known_secrets().redact(text).into_owned()
     }
 
     /// Asked anew each time, since a run may refresh its CLI's login.
@@ -129,8 +133,7 @@ impl Engine {
         if let Some(known) = locked(&self.1.mirrors).get(&name).filter(|it| it.is_whole()) {
             return Ok(known.clone());
         }
-        let mirror =
-            Mirror::open(self.work_dir.join("mirrors").join(format!("{name}.git"))).await?;
+        let mirror = Mirror::open(self.mirror_folder(&name)).await?;
         locked(&self.1.mirrors).insert(name, mirror.clone());
         Ok(mirror)
     }
@@ -167,11 +170,6 @@ impl Engine {
     pub(crate) fn sandbox(&self) -> Fallible<&Sandbox> {
         self.sandbox.as_ref().map_err(Fault::refused)
     }
-}
-
-/// Of a repository's mirror, and of its shelf of spares.
-pub(crate) fn folder_name(repo: &Repo) -> String {
-    Digest::of(&repo.to_string()).to_string()
 }
 
 /// Nothing that is kept under these locks can be left half-changed.

@@ -4,6 +4,7 @@
 
 mod engine;
 mod fault;
+mod folders;
 mod inbox;
 pub mod notify;
 mod prompt;
@@ -16,4 +17,5 @@ mod workbench;
 mod worker;
 
 pub use self::engine::{Engine, Parts};
-pub use self::settings::{RepoSettings, StepSecrets};
+pub use self::prompt::check_template;
+pub use self::settings::RepoSettings;

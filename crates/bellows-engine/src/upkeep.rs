@@ -1,6 +1,6 @@
 //! What a working process does on timers: finds stranded slices, and keeps its disk bounded.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -11,6 +11,7 @@ use bellows_git::Mirror;
 use chrono::Utc;
 
 use crate::Engine;
+use crate::folders::{age, entries};
 use crate::steps::Work;
 
 const PRUNE_EVERY: Duration = Duration::from_hours(1);
@@ -39,9 +40,9 @@ impl Engine {
         Ok(())
     }
 
-    /// A slice cleans up on one machine, and may have worked on many.
+    /// A slice cleans up once, on one machine. It may have worked on many, and its scribe comes later.
     async fn remove_leftovers(&self) -> Result<()> {
-        for folder in entries(&self.work_dir.join("slices")) {
+        for folder in entries(&self.slices_folder())? {
             complain("remove a slice's checkouts", self.remove_if_unused(&folder).await);
         }
         Ok(())
@@ -73,7 +74,7 @@ impl Engine {
     }
 
     async fn tidy_mirrors(&self) -> Result<()> {
-        for mirror in entries(&self.work_dir.join("mirrors")) {
+        for mirror in entries(&self.mirrors_folder())? {
             let stamp = mirror.join("tidied");
             let since = age(&stamp);
             if since.is_none_or(|since| since > TIDY_EVERY) {
@@ -98,12 +99,4 @@ fn complain(what: &str, result: Result<()>) {
     if let Err(error) = result {
         tracing::warn!("cannot {what}: {error:#}");
     }
-}
-
-fn entries(folder: &Path) -> Vec<PathBuf> {
-    std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
-}
-
-fn age(path: &Path) -> Option<Duration> {
-    path.metadata().ok()?.modified().ok()?.elapsed().ok()
 }

@@ -103,7 +103,7 @@ impl Engine {
             }
         };
         let outcome = result.unwrap_or_else(|Fault(mut failure)| {
-            failure.message = self.known_secrets().redact(&failure.message).into_owned();
+            failure.message = self.redact(&failure.message);
             tracing::warn!("{}: {}", bellows_core::view::doing(&attempt.step), failure.message);
             Outcome::Failed(failure)
         });

@@ -4,10 +4,11 @@ use anyhow::{Context, Result};
 use bellows_core::ids::{SliceId, Time};
 use bellows_core::slice::Slice;
 use sqlx::{Postgres, Transaction};
+use uuid::Uuid;
 
 use crate::news::SLICE_CHANNEL;
 use crate::queue::{Job, When};
-use crate::slices::{SliceKey, decode, repo_column, without_nul};
+use crate::slices::{SliceKey, decode, repo_column};
 use crate::{Store, summaries, upkeep};
 
 /// Holds the slice's lock. Dropping it without [`Change::commit`] changes nothing.
@@ -15,8 +16,8 @@ pub struct Change<'a> {
     store: &'a Store,
     pub(crate) transaction: Transaction<'static, Postgres>,
     pub(crate) id: SliceId,
-    repo: String,
-    is_in_merge_queue: bool,
+    pub(crate) repo: String,
+    pub(crate) is_in_merge_queue: bool,
     pub(crate) is_in_a_pool: bool,
 }
 
@@ -65,61 +66,16 @@ impl Store {
 }
 
 impl Change<'_> {
-    /// Holds the queue in this name, or lifts this slice's hold, and wakes those whom it concerns.
-    pub async fn hold_queue(&mut self, name: Option<&str>) -> Result<()> {
-        let others: Vec<uuid::Uuid> = sqlx::query_scalar(
-            "with changed as (
-                 update slices set failed_deploy = $2
-                 where id = $1 and failed_deploy is distinct from $2 returning repo
-             ) select id from slices join changed using (repo) where not ended and id <> $1",
-        )
-        .bind(self.id.0)
-        .bind(name.map(without_nul))
-        .fetch_all(&mut *self.transaction)
-        .await?;
-        for other in others {
-            self.enqueue(Job::Tick(SliceId(other)), When::Now).await?;
-        }
-        Ok(())
-    }
-
-    /// Joins or leaves the repository's merge queue, and says whether the slice has the turn.
-    pub async fn queue_for_merge(&mut self, wanted: bool) -> Result<bool> {
-        if !wanted && !self.is_in_merge_queue {
-            return Ok(false);
-        }
-        // Without the lock, one could leave and wake nobody just as another joins behind it.
-        sqlx::query("select pg_advisory_xact_lock(hashtext('merge ' || $1))")
-            .bind(&self.repo)
-            .execute(&mut *self.transaction)
-            .await?;
-        if wanted != self.is_in_merge_queue {
-            sqlx::query(
-                "update slices set merge_place = case when $2 then nextval('merge_places') end
-                 where id = $1",
-            )
-            .bind(self.id.0)
-            .bind(wanted)
-            .execute(&mut *self.transaction)
-            .await?;
-            self.is_in_merge_queue = wanted;
-        }
-        let first = sqlx::query_scalar(
-            "select id from slices where repo = $1 and merge_place is not null
-             order by merge_place limit 1",
-        )
-        .bind(&self.repo)
-        .fetch_optional(&mut *self.transaction)
-        .await?
-        .map(SliceId);
-        if let Some(next) = first.filter(|_| !wanted) {
-            self.enqueue(Job::Tick(next), When::Now).await?;
-        }
-        Ok(first == Some(self.id))
-    }
-
     pub async fn enqueue(&mut self, job: Job, when: When) -> Result<()> {
         self.store.enqueue_in(&mut self.transaction, job, when).await
+    }
+
+    /// Has other slices plan again, once this change is committed.
+    pub(crate) async fn wake(&mut self, slices: impl IntoIterator<Item = Uuid>) -> Result<()> {
+        for slice in slices {
+            self.enqueue(Job::Tick(SliceId(slice)), When::Now).await?;
+        }
+        Ok(())
     }
 
     /// Appends to the history. `event` is its JSON.

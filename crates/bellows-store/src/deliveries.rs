@@ -8,8 +8,7 @@ use bellows_core::outside::{Delivery, Service};
 use serde::{Deserialize, Serialize};
 
 use crate::queue::{Job, When};
-use crate::slices::without_nul;
-use crate::{OnGitHub, Store};
+use crate::{Disposal, OnGitHub, Store};
 
 /// A batch ends with the delivery that takes it past this, as stored.
 const BATCH_BYTES: i64 = 4 << 20;
@@ -20,22 +19,25 @@ pub struct DeliveryId(pub i64);
 
 /// The outcome of a delivery that needs no work.
 pub struct Dismissal {
-    pub outcome: String,
-    /// It needs work after all if this concerns a slice.
-    pub unless: Option<(RepoName, OnGitHub)>,
+    pub(crate) outcome: String,
+    pub(crate) unless: Option<(RepoName, OnGitHub)>,
 }
 
 impl Dismissal {
+    /// The delivery needs work after all if `unless` concerns a slice.
+    pub fn new(why: String, unless: Option<(RepoName, OnGitHub)>) -> Self {
+        Self { outcome: Disposal::Ignored(why).column(), unless }
+    }
+
     /// A panic is an outcome too, or the delivery would be first in every batch, for ever.
     pub(crate) fn of(
         delivery: &Delivery,
         dismiss: impl Fn(&Delivery) -> Option<Self>,
     ) -> Option<Self> {
-        let bug =
-            || Self { outcome: "failed: Bellows hit a bug in reading it".into(), unless: None };
-        let found =
-            catch_unwind(AssertUnwindSafe(|| dismiss(delivery))).unwrap_or_else(|_| Some(bug()))?;
-        Some(Self { outcome: without_nul(&found.outcome), ..found })
+        catch_unwind(AssertUnwindSafe(|| dismiss(delivery))).unwrap_or_else(|_| {
+            let bug = Disposal::Failed("Bellows hit a bug in reading it".into());
+            Some(Self { outcome: bug.column(), unless: None })
+        })
     }
 }
 
@@ -88,12 +90,12 @@ impl Store {
             let id = DeliveryId(row.0);
             ids.push(id.0);
             outcomes.push(match decode(row).map(|it| Dismissal::of(&it, &dismiss)) {
-                Err(error) => format!("failed: {error}"),
+                Err(error) => Disposal::Failed(error.to_string()).column(),
                 Ok(Some(Dismissal { outcome, unless: None })) => outcome,
                 Ok(_) => {
                     let job = Job::Delivery { id, tries: 0 };
                     self.enqueue_in(&mut transaction, job, When::Now).await?;
-                    "queued".into()
+                    Disposal::Queued.column()
                 }
             });
         }
@@ -124,12 +126,12 @@ impl Store {
     pub async fn note_outcome(
         &self,
         id: DeliveryId,
-        outcome: &str,
+        outcome: &Disposal,
         slice: Option<SliceId>,
     ) -> Result<()> {
         sqlx::query("update deliveries set outcome = $2, slice_id = $3 where id = $1")
             .bind(id.0)
-            .bind(without_nul(outcome))
+            .bind(outcome.column())
             .bind(slice.map(|slice| slice.0))
             .execute(&self.pool)
             .await?;

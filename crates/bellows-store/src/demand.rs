@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 use bellows_core::budget::{Cap, Demand, Pool};
-use bellows_core::ids::{SliceId, Time};
+use bellows_core::ids::Time;
 use bellows_core::run::Usage;
 use bellows_core::slice::Slice;
 use bellows_core::world::Limits;
 use sqlx::PgConnection;
 
-use crate::{Change, Job, When};
+use crate::Change;
 
 pub(crate) async fn demand(
     connection: &mut PgConnection,
@@ -72,10 +72,7 @@ impl Change<'_> {
         .bind(rank)
         .fetch_all(&mut *self.transaction)
         .await?;
-        for slice in next {
-            self.enqueue(Job::Tick(SliceId(slice)), When::Now).await?;
-        }
-        Ok(())
+        self.wake(next).await
     }
 
     pub async fn spend(&mut self, usage: Usage, now: Time) -> Result<()> {

@@ -1,13 +1,16 @@
 //! Everything that Bellows keeps in Postgres. All SQL is in this crate.
 
+mod actions;
 mod bundles;
 mod change;
 pub mod cluster;
 mod deliveries;
 mod demand;
+mod disposal;
 mod intake;
+mod merge_queue;
 mod news;
-mod people;
+mod passes;
 mod queue;
 mod receipts;
 mod records;
@@ -25,11 +28,13 @@ mod world;
 
 pub use sqlx::postgres::PgConnectOptions;
 
+pub use self::actions::{Action, Halt};
 pub use self::bundles::Bundle;
 pub use self::change::Change;
 pub use self::deliveries::{DeliveryId, Dismissal};
+pub use self::disposal::Disposal;
 pub use self::news::{News, Sighting, Subscription};
-pub use self::people::{Action, Halt, Pass, Person};
+pub use self::passes::{Pass, Person};
 pub use self::queue::{Job, When};
 pub use self::receipts::{Only, Receipt, ReceiptFilter};
 pub use self::run_reading::{Chunk, FileEntry};

@@ -8,9 +8,10 @@ use sqlx::{Postgres, QueryBuilder};
 use uuid::Uuid;
 
 use crate::deliveries::unpack;
+use crate::disposal::IS_IN_TROUBLE;
 use crate::news::INBOX_CHANNEL;
 use crate::slices::without_nul;
-use crate::{Page, Store};
+use crate::{Disposal, Page, Store};
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Receipt {
@@ -23,6 +24,12 @@ pub struct Receipt {
     pub outcome: Option<String>,
     #[schemars(with = "Option<Uuid>")]
     pub slice: Option<SliceId>,
+}
+
+impl Receipt {
+    pub fn disposal(&self) -> Disposal {
+        Disposal::from_column(self.outcome.as_deref())
+    }
 }
 
 /// Which deliveries to list. They come newest first.
@@ -55,11 +62,12 @@ impl Store {
         if let Some(guid) = &filter.id {
             query.push(" and guid = ").push_bind(without_nul(guid.trim()));
         }
-        query.push(match filter.only {
-            None => "",
-            Some(Only::Used) => " and slice_id is not null",
-            Some(Only::Trouble) => " and (outcome like 'failed:%' or outcome like 'waiting:%')",
-        });
+        if let Some(only) = filter.only {
+            query.push(" and ").push(match only {
+                Only::Used => "slice_id is not null",
+                Only::Trouble => IS_IN_TROUBLE,
+            });
+        }
         query.push(" order by id desc limit ").push_bind(i64::from(limit) + 1);
         let rows: Vec<Row> = query.build_query_as().fetch_all(&self.pool).await?;
         let rows = rows.into_iter().map(|(place, id, service, event, received, outcome, slice)| {

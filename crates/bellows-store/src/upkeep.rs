@@ -5,7 +5,9 @@ use bellows_core::ids::{Seq, SliceId};
 use bellows_core::slice::Slice;
 use bellows_core::world::Limits;
 use graphile_worker::worker_utils::types::CleanupTask;
+use sqlx::AssertSqlSafe;
 
+use crate::disposal::IS_SETTLED;
 use crate::queue::{attempt_key, timer_key};
 use crate::{Change, Store};
 
@@ -40,14 +42,14 @@ impl Store {
 
     /// Evidence and history are never removed, nor is anything of a slice under way.
     pub async fn prune(&self, limits: &Limits) -> Result<()> {
-        sqlx::query(
-            // Found by id, since an index by age would slow every webhook.
+        // Found by id, since an index by age would slow every webhook.
+        sqlx::query(AssertSqlSafe(format!(
             "with cut as (select now() - make_interval(secs => least($1, 3e9)) as at)
              delete from deliveries where received < (table cut) and id < coalesce(
                  (select id from deliveries where received >= (table cut) order by id limit 1),
                  (select max(id) + 1 from deliveries)
-             ) and outcome <> 'queued' and outcome not like 'waiting:%'",
-        )
+             ) and {IS_SETTLED}"
+        )))
         .bind(limits.keep_deliveries.as_secs_f64())
         .execute(&self.pool)
         .await?;

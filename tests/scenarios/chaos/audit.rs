@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::process::Command;
 
 use bellows_core::gate::Question;
 use bellows_core::plan::Stage;
@@ -14,7 +13,7 @@ use bellows_sim::github::Merge;
 
 use super::Fleet;
 use super::owner::{Owner, Piece};
-use crate::support::{Machine, Shop};
+use crate::support::{Machine, Shop, git};
 
 const WORKTREES: &str = "data/work/slices";
 
@@ -143,14 +142,9 @@ fn assert_unique<'a>(what: &str, texts: impl Iterator<Item = &'a str>) {
 }
 
 /// The merged head is an approved commit, under nothing but clean merges of the base, which git
-/// works out again here. Gives how many of those there are.
+/// works out again here, and fails on anything else. Gives how many of those there are.
 fn assert_approved(piece: &Piece, merge: &Merge) -> usize {
-    let git = |args: &[&str]| {
-        let output = Command::new("git").current_dir(piece.repo.git_dir()).args(args).output();
-        let output = output.unwrap();
-        assert!(output.status.success(), "{} was merged unapproved: {args:?}", piece.ticket.0);
-        String::from_utf8(output.stdout).unwrap().trim().to_owned()
-    };
+    let git = |args: &[&str]| git(&piece.repo.git_dir(), args);
     let (mut commit, mut base_merges) = (merge.head_sha.clone(), 0);
     while !piece.approved.contains(&commit) {
         let [own, base, tree] =

@@ -21,16 +21,13 @@ impl Planner<'_> {
             Err(halt) if halt.gate.is_some() => Ok(()),
             chore => chore,
         };
-        let has_record = stage == Stage::Deployed && slice.is_judged();
-        let scribe = self.world.house.crew.scribe.as_ref().filter(|_| has_record);
-        let record = give_up_quietly(self.advise(stage, scribe, Role::Scribe));
-        let is_writing =
-            matches!(&record, Err(halt) if halt.steps.iter().any(|s| self.is_under_way(s)));
         // The scribe's vendor may be away for hours, so the branch and worktrees do not wait for it.
-        if !slice.tidy && !is_writing {
+        if !slice.tidy {
             give_up_quietly(Err(self.want(stage, Step::CleanUp)))?;
         }
-        record?;
+        let has_record = stage == Stage::Deployed && slice.is_judged();
+        let scribe = self.world.house.crew.scribe.as_ref().filter(|_| has_record);
+        give_up_quietly(self.advise(stage, scribe, Role::Scribe))?;
         if slice.advice(Role::Scribe).is_some() && !slice.record_handed_over {
             give_up_quietly(Err(self.want(stage, Step::HandOverRecord)))?;
         }

@@ -16,7 +16,7 @@ use bellows_core::slice::Slice;
 use bellows_core::step::FailureKind;
 use bellows_core::text::{self, Command};
 use bellows_core::world::after;
-use bellows_store::{DeliveryId, Dismissal, Job, News, SliceKey, When};
+use bellows_store::{DeliveryId, Dismissal, Disposal, Job, News, SliceKey, When};
 use chrono::Utc;
 
 use crate::Engine;
@@ -24,19 +24,19 @@ use crate::fault::{Fallible, Fault};
 
 const LOOK_ANYWAY: Duration = Duration::from_secs(5);
 
-/// What became of a delivery, in words for the status page.
+/// What became of a delivery.
 pub(crate) struct Handled {
-    outcome: String,
+    outcome: Disposal,
     slice: Option<SliceId>,
 }
 
 impl Handled {
     fn started(slice: &Slice) -> Self {
-        Self { outcome: "started a slice".into(), slice: Some(slice.id) }
+        Self { outcome: Disposal::Used("started a slice".into()), slice: Some(slice.id) }
     }
 
-    fn ignored(why: impl AsRef<str>) -> Self {
-        Self { outcome: format!("ignored: {}", why.as_ref()), slice: None }
+    fn ignored(why: impl Into<String>) -> Self {
+        Self { outcome: Disposal::Ignored(why.into()), slice: None }
     }
 }
 
@@ -101,7 +101,7 @@ impl Engine {
             Ok(Hint::GitHub(hint)) => (github::NO_SLICE.into(), Some(self.for_slices_only(hint)?)),
             Ok(Hint::Linear(_)) => return None,
         };
-        Some(Dismissal { outcome: Handled::ignored(why).outcome, unless })
+        Some(Dismissal::new(why, unless))
     }
 
     /// Sorts deliveries as they arrive, until the engine is stopped.
@@ -129,12 +129,12 @@ impl Engine {
         match handled {
             Ok(Handled { outcome, slice }) => self.store.note_outcome(id, &outcome, slice).await,
             Err(Fault(failure)) => {
-                let message = self.known_secrets().redact(&failure.message).into_owned();
+                let message = self.redact(&failure.message);
                 tracing::warn!("cannot handle a delivery: {message}");
                 let FailureKind::Outage { retry_after } = failure.kind else {
-                    return self.store.note_outcome(id, &format!("failed: {message}"), None).await;
+                    return self.store.note_outcome(id, &Disposal::Failed(message), None).await;
                 };
-                self.store.note_outcome(id, &format!("waiting: {message}"), None).await?;
+                self.store.note_outcome(id, &Disposal::Waiting(message), None).await?;
                 let tries = tries.saturating_add(1);
                 let wait = self.house.limits.back_off(tries).max(retry_after.unwrap_or_default());
                 self.store
@@ -157,15 +157,15 @@ impl Engine {
     }
 
     async fn pass_on(&self, slice: SliceId, event: Event) -> Fallible<Handled> {
-        let outcome = match &event {
+        let how = match &event {
             Event::Commanded(order) => {
                 format!("command: {} from {}", order.command.word(), order.by.name)
             }
             _ => "passed to its slice, which reads what changed".to_owned(),
         };
         let outcome = match self.submit(slice, event).await? {
-            Ok(_) => outcome,
-            Err(refusal) => Handled::ignored(refusal.to_string()).outcome,
+            Ok(_) => Disposal::Used(how),
+            Err(refusal) => Disposal::Ignored(refusal.to_string()),
         };
         Ok(Handled { outcome, slice: Some(slice) })
     }

@@ -49,6 +49,34 @@ struct Part {
     text: String,
 }
 
+/// What a repository's template may use. The built-in ones get more.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+struct Variables<'a> {
+    issue_id: &'a str,
+    issue_title: &'a str,
+    issue_url: &'a str,
+    pr_url: &'a str,
+    preview_url: &'a str,
+    branch: &'a str,
+    base_branch: &'a str,
+    commit: &'a str,
+    agent: &'a str,
+    role: &'a str,
+    extra: &'a str,
+}
+
+/// Says why a repository's own template could not be filled in.
+pub fn check_template(source: &str) -> Result<(), String> {
+    let environment = Environment::new();
+    let template = environment.template_from_str(source).map_err(|error| error.to_string())?;
+    let known = json!(Variables::default());
+    match template.undeclared_variables(false).iter().filter(|it| known.get(it).is_none()).min() {
+        Some(unknown) => Err(format!("Bellows has no variable {unknown}")),
+        None => Ok(()),
+    }
+}
+
 impl Prompt {
     pub fn new(role: Role) -> Self {
         let own_part = match role {
@@ -113,37 +141,38 @@ impl Prompt {
         let complaint = slice.setbacks.iter().find(|setback| setback.step == step);
         let complaint = complaint.filter(|setback| setback.latest.kind == FailureKind::Unreadable);
         let limit = |title: &str, lines: &[String]| json!({ "title": title, "lines": lines });
-        Ok(json!({
-            "ISSUE_ID": slice.brief.key.as_deref().unwrap_or("this brief"),
-            "ISSUE_TITLE": slice.brief.title,
-            "ISSUE_URL": slice.issue.as_ref().map_or("", |issue| &issue.url),
-            "PR_URL": slice.pull.as_ref().map_or("", |pull| &pull.url),
-            "PREVIEW_URL": slice.signals().and_then(|signals| signals.preview.as_deref()).unwrap_or(""),
-            "BRANCH": slice.branch,
-            "BASE_BRANCH": work.base()?.branch,
-            "COMMIT": slice.commit().unwrap_or(&work.base()?.commit),
-            "AGENT": by.name,
-            "ROLE": self.role,
-            "EXTRA": self.extra.trim(),
-            "brief": {
-                "text": slice.brief.text,
-                "criteria": brief.criteria,
-                "has_scope": !brief.files.is_empty(),
-                "limits": [
-                    limit("Files to create or change", &brief.files),
-                    limit("Files to delete", &brief.deletions),
-                    limit("Must stay", &brief.must_stay),
-                    limit("How it is checked", &brief.how_checked),
-                    limit("Guardrails", &brief.guardrails),
-                    limit("Out of scope", &brief.out_of_scope),
-                ],
-            },
-            "verify": policy.verify.iter().map(|command| &command.run).collect::<Vec<_>>(),
-            "material": self.material,
-            "complaint": complaint.map(|setback| &setback.latest.message),
-            "round": self.round,
-            "answers_criteria": self.answers_criteria,
-        }))
+        let mut all = json!(Variables {
+            issue_id: slice.brief.key.as_deref().unwrap_or("this brief"),
+            issue_title: &slice.brief.title,
+            issue_url: slice.issue.as_ref().map_or("", |issue| &issue.url),
+            pr_url: slice.pull.as_ref().map_or("", |pull| &pull.url),
+            preview_url: slice.signals().and_then(|it| it.preview.as_deref()).unwrap_or(""),
+            branch: slice.branch.as_str(),
+            base_branch: work.base()?.branch.as_str(),
+            commit: slice.commit().unwrap_or(&work.base()?.commit).as_str(),
+            agent: by.name.as_str(),
+            role: self.role.as_str(),
+            extra: self.extra.trim(),
+        });
+        all["brief"] = json!({
+            "text": slice.brief.text,
+            "criteria": brief.criteria,
+            "has_scope": !brief.files.is_empty(),
+            "limits": [
+                limit("Files to create or change", &brief.files),
+                limit("Files to delete", &brief.deletions),
+                limit("Must stay", &brief.must_stay),
+                limit("How it is checked", &brief.how_checked),
+                limit("Guardrails", &brief.guardrails),
+                limit("Out of scope", &brief.out_of_scope),
+            ],
+        });
+        all["verify"] = policy.verify.iter().map(|command| command.run.as_str()).collect();
+        all["material"] = json!(self.material);
+        all["complaint"] = json!(complaint.map(|setback| &setback.latest.message));
+        all["round"] = self.round.into();
+        all["answers_criteria"] = self.answers_criteria.into();
+        Ok(all)
     }
 }
 

@@ -56,7 +56,7 @@ impl Work<'_> {
 
         let (kind, message) = match report.outcome {
             Ended::Finished(message) => {
-                return Ok(engine.known_secrets().redact(&message).into_owned());
+                return Ok(engine.redact(&message));
             }
             Ended::Unavailable { message, resets_at, .. } => {
                 (FailureKind::VendorDown { resets_at }, message)
@@ -81,7 +81,7 @@ impl Work<'_> {
     ) -> Fallible<Report> {
         let (engine, role, base) = (self.engine, prompt.role, &self.base()?.commit);
         let instructions = prompt::instructions(self.mirror().await?, base, agent).await?;
-        let prompt = engine.known_secrets().redact(&prompt.render(self, by).await?).into_owned();
+        let prompt = engine.redact(&prompt.render(self, by).await?);
         let log = self.log().await?;
         engine.store.note_prompt(log.id, &prompt).await?;
         let request = Request {

@@ -40,7 +40,7 @@ impl Work<'_> {
                     return Ok(Outcome::Behind);
                 }
                 let (title, message) = view::merge_message(self.slice, cleared);
-                let title = self.engine.known_secrets().redact(&title).into_owned();
+                let title = self.engine.redact(&title);
                 github.merge(number, commit, info.merge_method, &title, &message).await?
             }
         };

@@ -127,7 +127,7 @@ impl Work<'_> {
         let mut end = Vec::new();
         output.seek(SeekFrom::Start(output.metadata()?.len().saturating_sub(KEPT_BYTES)))?;
         output.take(KEPT_BYTES).read_to_end(&mut end)?;
-        let end = self.engine.known_secrets().redact(&String::from_utf8_lossy(&end)).into_owned();
+        let end = self.engine.redact(&String::from_utf8_lossy(&end));
         let error = ending.map(|ending| format!("{ending}:\n{}", text::tail(&end, 3000)));
         log.line(end).await;
         Ok(error)

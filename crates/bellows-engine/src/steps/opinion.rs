@@ -7,8 +7,8 @@ use bellows_core::gate::Word;
 use bellows_core::run::Role;
 use bellows_core::view;
 
-use super::{Work, signals};
-use crate::fault::{Fallible, Fault};
+use super::Work;
+use crate::fault::Fallible;
 use crate::prompt::Prompt;
 
 /// A longer diff is cut, and the agent reads the rest in its checkout.
@@ -46,17 +46,6 @@ impl Work<'_> {
             self.keep_files(&site).await?;
         }
         Ok(Judgement::Opinion { text, touched: site.checkout.changed_tracked_files().await? })
-    }
-
-    async fn check_preview(&self) -> Fallible<()> {
-        let Some(url) = self.slice.signals().and_then(|signals| signals.preview.as_ref()) else {
-            return Ok(());
-        };
-        signals::knock(url).await.map(drop).map_err(|why| {
-            Fault::crashed(format!(
-                "the preview at {url} is unreachable, which is a set-up fault: {why}"
-            ))
-        })
     }
 
     /// The diff comes first, so that the builder's account cannot frame it.

@@ -16,9 +16,7 @@ impl Work<'_> {
     pub(super) async fn keep_files(&self, site: &Site) -> Fallible<()> {
         let secrets = self.engine.known_secrets();
         let (mut files, mut room) = (Vec::new(), MAX_BYTES);
-        let mut paths = site.checkout.untracked_files().await?;
-        paths.retain(|path| !site.made_by_setup.contains(path));
-        for path in paths.into_iter().take(MAX_FILES) {
+        for path in site.new_files().await?.into_iter().take(MAX_FILES) {
             let place = site.checkout.path().join(&path);
             // A link could lead anywhere on this machine.
             let fits = |about: &fs::Metadata| about.is_file() && about.len() <= room;

@@ -5,15 +5,13 @@ use bellows_core::ids::Sha;
 use bellows_core::outside::{Posted, Service};
 use bellows_core::plan::{Wait, plan};
 use bellows_core::step::FailureKind;
-use bellows_core::view::{self, Activity, Content, Inline, Key, Notification, Showing, View};
+use bellows_core::view::{self, Activity, Content, Inline, Key, Showing, View};
 use bellows_github::InlineComment;
 use bellows_linear::{Activity as LinearActivity, AgentSession, Move};
 use chrono::Utc;
-use secrecy::ExposeSecret;
 
 use super::{Work, needed};
 use crate::fault::{Fallible, Fault};
-use crate::notify;
 
 impl Work<'_> {
     pub(super) async fn show(&self, service: Service) -> Fallible<Outcome> {
@@ -37,16 +35,6 @@ impl Work<'_> {
             }
         }
         Ok(Outcome::Showed { written, cut_short: None })
-    }
-
-    pub(super) async fn notify(&self, news: &Notification) -> Fallible<Outcome> {
-        let url = needed(self.engine.secrets.get(notify::URL_SECRET), "webhook")?;
-        let secrets = self.engine.known_secrets();
-        let (title, body) =
-            (secrets.redact(&news.title).into_owned(), secrets.redact(&news.body).into_owned());
-        notify::send(url.expose_secret(), &Notification { title, body, link: news.link.clone() })
-            .await?;
-        Ok(Outcome::Done)
     }
 
     fn agent_session(&self) -> Fallible<AgentSession> {

@@ -1,19 +1,14 @@
 //! Reads what GitHub says of a head: CI, the preview, people's reviews, and deployments.
 
-use std::time::Duration;
-
 use bellows_core::event::Outcome;
 use bellows_core::ids::Sha;
 use bellows_core::outside::{CiJob, CiState, Pull, ServiceError};
-use bellows_core::policy::PreviewSource;
 use bellows_core::release::{Method, Rollout};
 use bellows_core::signals::{Objection, Signals};
 use bellows_github::{HumanReview, PullDetails, ReviewState};
 
 use super::Work;
 use crate::fault::Fallible;
-
-const PREVIEW_TIMEOUT: Duration = Duration::from_secs(20);
 
 impl Work<'_> {
     pub(super) async fn read_signals(
@@ -114,42 +109,5 @@ impl Work<'_> {
             Some(CiState::Failure) => Rollout::Failed,
             _ => Rollout::Pending,
         })
-    }
-
-    async fn find_preview(&self, pull: &Pull, commit: &Sha) -> Fallible<Option<String>> {
-        let Some(preview) = self.slice.policy().and_then(|policy| policy.preview.as_ref()) else {
-            return Ok(None);
-        };
-        let github = self.github()?;
-        Ok(match &preview.source {
-            PreviewSource::Deployment => github.preview_from_deployment(commit).await?,
-            PreviewSource::Status { context } => {
-                github.preview_from_status(commit, context).await?
-            }
-            PreviewSource::Comment { author } => {
-                github.preview_from_comment(pull.number, author, commit).await?
-            }
-            // Nothing announces such a preview, so it exists once it answers.
-            PreviewSource::Url { template } => {
-                let url = (template.replace("{pr}", &pull.number.to_string()))
-                    .replace("{branch}", pull.branch.as_str())
-                    .replace("{sha}", commit.as_str())
-                    .replace("{short_sha}", commit.short());
-                let answers = knock(&url).await.is_ok_and(|status| status != 404);
-                answers.then_some(url)
-            }
-        })
-    }
-}
-
-/// The status of a preview that is up. One behind a login is up too.
-pub(super) async fn knock(url: &str) -> Result<reqwest::StatusCode, String> {
-    let client = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
-    let client = client.timeout(PREVIEW_TIMEOUT).build().map_err(|error| error.to_string())?;
-    match client.get(url).send().await.map(|reply| reply.status()) {
-        // Any other error is the application's own, and is QA's to find.
-        Ok(status) if matches!(status.as_u16(), 502..=504) => Err(format!("it answers {status}")),
-        Ok(status) => Ok(status),
-        Err(error) => Err(format!("{:#}", anyhow::Error::from(error.without_url()))),
     }
 }

@@ -1,6 +1,6 @@
 //! Gathers what the diff rules look at.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bellows_core::evidence::Judgement;
 use bellows_core::ids::Sha;
@@ -52,6 +52,7 @@ impl Work<'_> {
         tree: &[TreeEntry],
         wanted: &[String],
     ) -> Fallible<BTreeMap<String, String>> {
+        let wanted = BTreeSet::from_iter(wanted);
         let files = tree
             .iter()
             .filter(|entry| entry.kind == EntryKind::File && wanted.contains(&entry.path));

@@ -8,6 +8,8 @@ use super::Work;
 use crate::fault::Fallible;
 use crate::workbench::{Purpose, Site};
 
+const RAN_NO_TESTS: &str = "ran no test, which is no pass";
+
 impl Work<'_> {
     pub(super) async fn verify(&self, commands: &[String], commit: &Sha) -> Fallible<Judgement> {
         if commands.is_empty() {
@@ -87,5 +89,3 @@ impl Work<'_> {
         Ok(Judgement::NewTests { pass_on_base })
     }
 }
-
-const RAN_NO_TESTS: &str = "ran no test, which is no pass";

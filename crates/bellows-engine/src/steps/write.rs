@@ -49,7 +49,7 @@ impl Work<'_> {
             parent,
             also_parent,
             attributes_from: base,
-            message: &self.engine.known_secrets().redact(&commit_message),
+            message: &self.engine.redact(&commit_message),
             author_name: by.name.as_str(),
             keep: &self.keep_ref(),
             leave_out: &site.made_by_setup,
@@ -86,8 +86,7 @@ impl Work<'_> {
             return Ok(());
         }
         let mut unfinished = site.checkout.changed_tracked_files().await?;
-        unfinished.extend(site.checkout.untracked_files().await?);
-        unfinished.retain(|path| !site.made_by_setup.contains(path));
+        unfinished.extend(site.new_files().await?);
         let title = "Files with unfinished changes. Read them, and go on from there";
         prompt.add(title, listed(unfinished));
         Ok(())

@@ -1,6 +1,8 @@
 //! What a process at a site may touch, and running a repository's shell line there.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, VecDeque};
+use std::io::BufRead;
 use std::path::Path;
 use std::time::Duration;
 
@@ -14,10 +16,11 @@ use bellows_store::cluster::Throwaway;
 use secrecy::ExposeSecret;
 
 use super::Site;
+use crate::Engine;
 use crate::fault::{Fallible, Fault};
 use crate::run_log::RunLog;
+use crate::settings::StepSecrets;
 use crate::steps::Work;
-use crate::{Engine, StepSecrets};
 
 const MAX_OUTPUT_BYTES: u64 = 256 << 20;
 /// Enough for the closing lines of every test binary of a large project.
@@ -32,7 +35,7 @@ pub(crate) enum Purpose {
 }
 
 /// Picks one step's list of secrets.
-type Step = fn(&StepSecrets) -> &Vec<String>;
+type SecretsOf = fn(&StepSecrets) -> &Vec<String>;
 
 pub(super) struct Shell<'a> {
     pub engine: &'a Engine,
@@ -60,7 +63,7 @@ impl Ran {
 
 impl Engine {
     /// The operator's secrets for one step, by the names of their variables.
-    pub(crate) fn granted(&self, repo: &Repo, step: Step) -> BTreeMap<String, String> {
+    pub(crate) fn granted(&self, repo: &Repo, step: SecretsOf) -> BTreeMap<String, String> {
         let names = self.repo_settings(repo).into_iter().flat_map(|it| step(&it.secrets));
         let value = |name: &String| {
             Some((name.clone(), self.secrets.get(name)?.expose_secret().to_owned()))
@@ -107,7 +110,7 @@ impl Work<'_> {
     }
 
     /// An outsider's code gets none. The operator's own commands run only on what was approved.
-    pub fn granted(&self, step: Step) -> BTreeMap<String, String> {
+    pub fn granted(&self, step: SecretsOf) -> BTreeMap<String, String> {
         match self.slice.route.standing() == Standing::Colleague || !self.step.is_run() {
             true => self.engine.granted(&self.slice.route.repo, step),
             false => BTreeMap::new(),
@@ -146,16 +149,11 @@ impl Shell<'_> {
         let mut process =
             self.engine.sandbox()?.spawn(command, self.access.clone(), limits).await?;
 
-        let (mut kept, mut kept_bytes, mut is_whole) = (VecDeque::new(), 0, true);
+        let mut kept = LastLines::default();
         let ending = loop {
             match process.next().await {
                 Output::Stdout(line) | Output::Stderr(line) | Output::Notice(line) => {
-                    kept_bytes += line.len() + 1;
-                    kept.push_back(line.clone());
-                    while kept_bytes > KEPT_BYTES && kept.len() > 1 {
-                        kept_bytes -= kept.pop_front().map_or(0, |old| old.len() + 1);
-                        is_whole = false;
-                    }
+                    kept.push(&line);
                     self.note(line).await;
                 }
                 Output::Ended(ending) => break ending,
@@ -170,13 +168,56 @@ impl Shell<'_> {
             }
             Ending::OutputLimit => Some("printed too much, and was stopped".into()),
         };
-        let output = self.engine.known_secrets().redact(&Vec::from(kept).join("\n")).into_owned();
-        Ok(Ran { fault, output, is_whole })
+        let output = self.engine.redact(&kept.text());
+        Ok(Ran { fault, output, is_whole: !kept.is_cut })
     }
 
     async fn note(&self, line: String) {
         if let Some(log) = self.log {
             log.line(line).await;
         }
+    }
+}
+
+/// The end of an output. Lines go whole, since half a secret would not be redacted.
+#[derive(Default)]
+struct LastLines {
+    bytes: VecDeque<u8>,
+    is_cut: bool,
+}
+
+impl LastLines {
+    fn push(&mut self, line: &str) {
+        while self.bytes.len() + line.len() >= KEPT_BYTES
+            && let Ok(1..) = self.bytes.skip_until(b'\n')
+        {
+            self.is_cut = true;
+        }
+        self.bytes.extend(line.as_bytes());
+        self.bytes.push_back(b'\n');
+    }
+
+    fn text(&mut self) -> Cow<'_, str> {
+        let bytes = self.bytes.make_contiguous();
+        String::from_utf8_lossy(bytes.strip_suffix(b"\n").unwrap_or(bytes))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_end_of_an_output_is_whole_lines_and_at_least_the_last() {
+        let mut kept = LastLines::default();
+        let half = "é".repeat(KEPT_BYTES / 4);
+        for line in ["first", &half, ""] {
+            kept.push(line);
+        }
+        assert!(!kept.is_cut && kept.text() == format!("first\n{half}\n"));
+        kept.push(&half);
+        assert!(kept.is_cut && kept.text() == format!("\n{half}"));
+        kept.push(&half.repeat(3));
+        assert!(kept.text() == half.repeat(3));
     }
 }

@@ -13,10 +13,11 @@ use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 
 use super::setup::Setup;
-use super::spares::{Shelf, entries};
+use super::spares::Shelf;
 use crate::Engine;
-use crate::engine::{folder_name, locked};
+use crate::engine::locked;
 use crate::fault::{Fallible, Fault};
+use crate::folders::{entries, folder_name};
 
 /// Lets the step that woke the keeper get its process started first.
 const COURTESY: Duration = Duration::from_millis(300);
@@ -70,7 +71,7 @@ impl Stock {
 impl Engine {
     /// Returns only where the data folder cannot be used.
     pub(crate) async fn keep_spares(&self) -> Fallible<()> {
-        let (limits, shelves) = (&self.house.limits, self.work_dir.join("spares"));
+        let (limits, shelves) = (&self.house.limits, self.spares_folder());
         tokio::fs::create_dir_all(&shelves).await?;
         let sole_keeper = File::open(&shelves)?;
         while sole_keeper.try_lock().is_err() {
@@ -107,7 +108,7 @@ impl Engine {
                 continue;
             }
             was_busy |= self.tend_shelf(name, stock).await.unwrap_or_else(|Fault(failure)| {
-                let why = self.known_secrets().redact(&failure.message).into_owned();
+                let why = self.redact(&failure.message);
                 tracing::warn!("cannot prepare a spare checkout of {name}: {why}");
                 stock.failed = Some(Instant::now());
                 true
@@ -143,15 +144,14 @@ impl Engine {
 
     /// Also those of a repository that the settings no longer name.
     async fn sweep_shelves(&self) -> Fallible<()> {
-        for shelf in entries(&self.work_dir.join("spares"))? {
-            let name = shelf.file_name().unwrap_or_default();
-            let mirror = self.work_dir.join("mirrors").join(name).with_extension("git");
-            Shelf(shelf).sweep(&Mirror::open(mirror).await?, self.work_dir.join("slices")).await?;
+        for shelf in entries(&self.spares_folder())? {
+            let mirror = self.mirror_folder(shelf.file_name().unwrap_or_default());
+            Shelf(shelf).sweep(&Mirror::open(mirror).await?, self.slices_folder()).await?;
         }
         Ok(())
     }
 
     pub(super) fn shelf(&self, repo: &Repo) -> Shelf {
-        Shelf(self.work_dir.join("spares").join(folder_name(repo)))
+        Shelf(self.spares_folder().join(folder_name(repo)))
     }
 }

@@ -3,6 +3,7 @@
 
 mod command;
 mod commits;
+mod fetch;
 mod keeper;
 mod setup;
 mod site;
@@ -22,17 +23,10 @@ pub(crate) use self::keeper::Bell;
 use self::setup::{Note, Setup};
 pub(crate) use self::site::Site;
 use self::site::checkout_in;
-use self::spares::{Shelf, entries};
-use crate::Engine;
+use self::spares::Shelf;
 use crate::fault::{Fallible, Fault};
+use crate::folders::entries;
 use crate::steps::Work;
-
-impl Engine {
-    fn has_less_free_than(&self, megabytes: u64) -> bool {
-        let disk = self.work_dir.ancestors().find_map(|it| rustix::fs::statvfs(it).ok());
-        disk.is_some_and(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) / 1_000_000 < megabytes)
-    }
-}
 
 impl Work<'_> {
     /// The builder's own checkout, which keeps its files between turns. Each builder has one, so
@@ -127,7 +121,7 @@ impl Work<'_> {
         // Verify, the new tests on the base, and the review.
         let usual = 2 + usize::from(setup.policy.test_command.is_some());
         let judges = usual + specialists + setup.policy.reviewers.len();
-        self.shelf().sweep(&setup.mirror, self.engine.work_dir.join("slices")).await?;
+        self.shelf().sweep(&setup.mirror, self.engine.slices_folder()).await?;
         while self.shelf().tend(&setup, judges.min(house.limits.spare_checkouts)).await? {}
         Ok(())
     }
@@ -212,7 +206,7 @@ impl Work<'_> {
     }
 
     fn slice_folder(&self) -> PathBuf {
-        self.engine.work_dir.join("slices").join(self.slice.id.to_string())
+        self.engine.slices_folder().join(self.slice.id.to_string())
     }
 
     /// Names come from settings and policies, so only their plain characters reach a path.

@@ -12,7 +12,7 @@ use chrono::Utc;
 use serde::{Deserialize, Serialize};
 
 use super::command::Shell;
-use super::site::{Site, checkout_in};
+use super::site::{Site, checkout_in, except};
 use crate::Engine;
 use crate::fault::Fallible;
 
@@ -121,14 +121,12 @@ impl Setup<'_> {
         }
         let reads = watch.end().await?;
         // What setup rewrites is neither the builder's change nor what a judge should see.
-        let mut rewritten = checkout.changed_tracked_files().await?;
-        rewritten.retain(|path| !edited.contains(path));
+        let rewritten = except(checkout.changed_tracked_files().await?, &edited);
         if !rewritten.is_empty() {
             checkout.overlay(commit, &rewritten).await?;
             self.hydrate(checkout).await?;
         }
-        let made = checkout.untracked_files().await?.into_iter().filter(|path| !had.contains(path));
-        site.made_by_setup.extend(made);
+        site.made_by_setup.extend(except(checkout.untracked_files().await?, &had));
         Ok((failed, reads))
     }
 }

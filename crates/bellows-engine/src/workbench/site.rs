@@ -1,6 +1,6 @@
 //! A checkout, and what lies beside it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use bellows_core::policy::Policy;
@@ -27,6 +27,13 @@ pub(super) fn checkout_in(place: &Path) -> PathBuf {
     place.join("checkout")
 }
 
+/// Both lists can be as long as an install that git does not ignore.
+pub(super) fn except(mut paths: Vec<String>, known: &[String]) -> Vec<String> {
+    let known = BTreeSet::from_iter(known);
+    paths.retain(|path| !known.contains(path));
+    paths
+}
+
 impl Site {
     pub(super) fn new(checkout: Checkout, folder: PathBuf, place: PathBuf) -> Self {
         Self {
@@ -37,6 +44,11 @@ impl Site {
             place,
             database: OnceCell::new(),
         }
+    }
+
+    /// The untracked files that `setup` did not make.
+    pub async fn new_files(&self) -> bellows_git::Result<Vec<String>> {
+        Ok(except(self.checkout.untracked_files().await?, &self.made_by_setup))
     }
 
     /// For files that an agent may read, and that are no part of the change.

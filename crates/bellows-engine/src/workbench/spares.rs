@@ -5,7 +5,7 @@
 //! ticket anywhere is rubbish, so a crash at any point leaves nothing that a sweep will not find.
 
 use std::collections::BTreeSet;
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -22,6 +22,7 @@ use super::command::Shell;
 use super::setup::{self, Note, Setup};
 use super::site::{Site, checkout_in};
 use crate::fault::{Fallible, Fault};
+use crate::folders::{entries, found};
 
 const TICKET: &str = "spare";
 /// What `setup` downloads can change while the repository does not.
@@ -201,18 +202,4 @@ fn tickets_in(slices: &Path) -> io::Result<BTreeSet<Uuid>> {
 
 fn ids_in(folder: &Path) -> io::Result<BTreeSet<Uuid>> {
     Ok(entries(folder)?.iter().filter_map(|it| it.file_name()?.to_str()?.parse().ok()).collect())
-}
-
-pub(super) fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let entries = found(std::fs::read_dir(folder))?.into_iter().flatten();
-    entries.map(|entry| Ok(entry?.path())).collect()
-}
-
-fn found<T>(result: io::Result<T>) -> io::Result<Option<T>> {
-    match result {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            Ok(None)
-        }
-        result => result.map(Some),
-    }
 }

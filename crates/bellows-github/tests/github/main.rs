@@ -1,4 +1,4 @@
-#[path = "../../../../tests/support/contract.rs"]
+#[path = "../../../../tests/support/contract/mod.rs"]
 mod contract;
 
 mod app;

@@ -57,7 +57,7 @@ impl Cluster {
             ("PGPORT", "5432".into()),
             ("PGUSER", OWN.name.into()),
             ("PGDATABASE", OWN.name.into()),
-            ("PGPASSWORD", secrecy::ExposeSecret::expose_secret(&self.password).into()),
+            ("PGPASSWORD", self.password.expose_secret().into()),
         ]
     }
 

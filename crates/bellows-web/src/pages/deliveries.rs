@@ -4,7 +4,7 @@ use axum::extract::{Path, State};
 use axum::http::Uri;
 use axum::response::Redirect;
 use bellows_core::text;
-use bellows_store::{Only, Receipt, ReceiptFilter};
+use bellows_store::{Disposal, Only, Receipt, ReceiptFilter};
 use maud::{Markup, html};
 
 use super::layout::{Frame, Tab};
@@ -73,15 +73,15 @@ fn source(receipt: &Receipt) -> &'static str {
 }
 
 fn outcome(receipt: &Receipt) -> Markup {
-    let words = receipt.outcome.as_deref().unwrap_or("queued");
-    let tone = match words.split(':').next() {
-        Some("queued") => Tone::Live,
-        Some("ignored") => Tone::Idle,
-        Some("waiting") => Tone::Warn,
-        Some("failed") => Tone::Bad,
-        _ => Tone::Good,
+    let disposal = receipt.disposal();
+    let tone = match disposal {
+        Disposal::Queued => Tone::Live,
+        Disposal::Used(_) => Tone::Good,
+        Disposal::Ignored(_) => Tone::Idle,
+        Disposal::Waiting(_) => Tone::Warn,
+        Disposal::Failed(_) => Tone::Bad,
     };
-    marked(tone, capitalised(words))
+    marked(tone, capitalised(&disposal.to_string()))
 }
 
 fn row(receipt: &Receipt) -> Markup {

@@ -23,20 +23,6 @@ const ROLES: [(&str, &[&str]); 9] = [
     ("build", &["build", "builder", "implement"]),
 ];
 
-const VARIABLES: [&str; 11] = [
-    "ISSUE_ID",
-    "ISSUE_TITLE",
-    "ISSUE_URL",
-    "PR_URL",
-    "PREVIEW_URL",
-    "BRANCH",
-    "BASE_BRANCH",
-    "COMMIT",
-    "AGENT",
-    "ROLE",
-    "EXTRA",
-];
-
 pub fn import(root: &Path, folder: &str) -> Result<()> {
     let Ok(entries) = std::fs::read_dir(root.join(KIT)) else {
         return Ok(());
@@ -65,11 +51,5 @@ fn role_of(name: &str, text: &str) -> Result<&'static str, String> {
     let has_word = |word: &&str| name.split(|c: char| !c.is_alphabetic()).any(|it| it == *word);
     let (role, _) = (ROLES.iter().find(|(_, words)| words.iter().any(has_word)))
         .ok_or("its name is that of no role")?;
-    let environment = minijinja::Environment::new();
-    let template = environment.template_from_str(text).map_err(|error| error.to_string())?;
-    let used: BTreeSet<_> = template.undeclared_variables(false).into_iter().collect();
-    match used.iter().find(|variable| !VARIABLES.contains(&variable.as_str())) {
-        Some(unknown) => Err(format!("Bellows has no variable {unknown}")),
-        None => Ok(role),
-    }
+    bellows_engine::check_template(text).map(|()| *role)
 }

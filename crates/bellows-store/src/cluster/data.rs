@@ -8,11 +8,11 @@ use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
-use secrecy::{ExposeSecret, SecretString};
-use uuid::Uuid;
+use secrecy::SecretString;
 
 use super::binaries::Binaries;
 use super::launch::{Account, Lifetime};
+use super::password::verifier;
 use super::socket::{self, Socket};
 use super::{At, ClusterError, Result};
 
@@ -85,9 +85,9 @@ impl Data {
         write_private(&draft.join("pg_hba.conf"), &format!("local all {name} password\n"))?;
         let mut setup = self.launch("postgres", &draft, lock(&draft)?, Lifetime::Independent)?;
         setup.arg("--single").args(self.settings()).args(["--exit_on_error=on", "postgres"]);
-        let password = password.expose_secret();
+        let verifier = verifier(password);
         let sql = format!(
-            "CREATE ROLE {name} LOGIN {privilege} PASSWORD '{password}'\n\
+            "CREATE ROLE {name} LOGIN {privilege} PASSWORD '{verifier}'\n\
              CREATE DATABASE {name} OWNER {name}\n"
         );
         self.complete(setup, &sql)?;
@@ -178,11 +178,6 @@ impl Data {
         let end = log[log.len().saturating_sub(2000)..].trim_ascii();
         ClusterError::Failed { action, log: String::from_utf8_lossy(end).into_owned() }
     }
-}
-
-/// Safe in SQL and in a URL.
-pub fn new_password() -> SecretString {
-    Uuid::new_v4().simple().to_string().into()
 }
 
 /// Writes, through to the disk, a file that only its owner can read.

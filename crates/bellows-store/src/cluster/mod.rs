@@ -3,6 +3,7 @@
 mod binaries;
 mod data;
 mod launch;
+mod password;
 mod shared;
 mod socket;
 #[cfg(test)]

@@ -12,8 +12,9 @@ use std::sync::Arc;
 use secrecy::{ExposeSecret, SecretString};
 use sqlx::postgres::PgConnectOptions;
 
-use super::data::{Data, Purpose, lock, new_password, try_lock, write_private};
+use super::data::{Data, Purpose, lock, try_lock, write_private};
 use super::launch::Lifetime;
+use super::password::new_password;
 use super::socket::Socket;
 use super::{At, Result, blocking};
 

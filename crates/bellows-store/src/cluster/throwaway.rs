@@ -10,8 +10,9 @@ use secrecy::{ExposeSecret, SecretString};
 use sqlx::postgres::PgConnectOptions;
 use tempfile::TempDir;
 
-use super::data::{Data, Purpose, lock, new_password, try_lock};
+use super::data::{Data, Purpose, lock, try_lock};
 use super::launch::Lifetime;
+use super::password::new_password;
 use super::socket::Socket;
 use super::{At, Result, blocking};
 

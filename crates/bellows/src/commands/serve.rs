@@ -50,7 +50,8 @@ pub async fn serve(args: Args, settings: Settings) -> Result<Exit> {
     }
     let mut vault = Vault::read_own(&settings)?;
     vault.read_granted(&settings)?;
-    run_daemon(args.role, settings, vault, drop).await
+    // Boxed, or each move of so large a future would leave a copy on the stack for good.
+    Box::pin(run_daemon(args.role, settings, vault, drop)).await
 }
 
 /// Runs until the engine is stopped. The demo comes through here too.
@@ -89,7 +90,7 @@ pub async fn run_daemon(
         hidden: Vec::new(),
         grace: settings.limits.shutdown_grace,
     };
-    let wired = wiring.connect(&settings, team).await?;
+    let wired = Box::pin(wiring.connect(&settings, team)).await?;
     let engine = &wired.engine;
     match &engine.sandbox {
         Ok(sandbox) => tracing::info!("sandbox: {}", sandbox.in_force()),
@@ -114,7 +115,7 @@ pub async fn run_daemon(
             engine.drain.cancelled().await;
             return Ok(());
         }
-        work(engine, &shift).await
+        Box::pin(work(engine, &shift)).await
     };
     let answering = async {
         match listener {

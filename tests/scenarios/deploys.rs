@@ -2,7 +2,7 @@
 
 use bellows_sim::github::DeploymentState::{Failure, InProgress, Success};
 
-use crate::support::{Shop, assert_has, assert_lacks};
+use crate::support::{BRIEF, Shop, assert_has, assert_lacks};
 
 fn journal(shop: &Shop) -> String {
     std::fs::read_to_string(shop.home().join("journal")).unwrap()
@@ -81,5 +81,20 @@ async fn a_failed_smoke_rolls_back_and_holds_the_queue_for_all_but_a_repair() {
         journal(&shop),
         format!("{}back to {before}\n{}{}", deploy(1), deploy(2), deploy(3))
     );
+    shop.close().await;
+}
+
+#[tokio::test]
+async fn a_secret_leaves_no_trace_where_a_long_output_is_cut() {
+    // The last MiB begins ten bytes before the end of the first line.
+    let commands = r#"
+        deploy_command = "echo $DEPLOY_KEY; yes filler | head -c $((1048576 - 10))"
+        secrets.deploy = ["DEPLOY_KEY"]"#;
+    let opening = Shop::with().env("DEPLOY_KEY", "key-to-production");
+    let shop = opening.setting_in("repos", commands).open().await;
+    shop.ship(&shop.detail(BRIEF)).await;
+    let (store, slice) = (shop.store().await, shop.stored_slices().await.remove(0));
+    let deploy = store.runs(slice.id).await.unwrap().pop().unwrap();
+    assert_eq!(store.log(deploy.id).await.unwrap().lines().next(), Some("filler"));
     shop.close().await;
 }

@@ -1,7 +1,7 @@
 //! Pull requests that other people open.
 
 use bellows_sim::DeliveryMode;
-use bellows_sim::github::{MergeMethod, NewPull, Permission};
+use bellows_sim::github::{Fault, MergeMethod, NewPull, Permission};
 
 use crate::support::{Act, BRIEF, OWNER, Role, SAM, Shop, Ticket, assert_has, assert_lacks};
 
@@ -193,5 +193,17 @@ async fn a_branch_that_is_behind_is_verified_as_merged_and_never_pushed_to() {
     assert_eq!(shop.expect_merge(&good).await.method, MergeMethod::Rebase);
     assert_eq!([&bad, &good].map(|pull| shop.pull(pull).head_sha), heads);
     assert_eq!(shop.merged_heads(), heads[1..]);
+    shop.close().await;
+}
+
+#[tokio::test]
+async fn a_pull_request_that_is_always_refused_hides_none_of_the_others_from_the_poll() {
+    let shop = Shop::with().setting_in("limits", "poll_interval = \"300ms\"").open().await;
+    shop.github.set_delivery_mode(DeliveryMode::Dropped);
+    shop.expect("a poll", shop.github.wait_for_exchange(|one| one.path.contains("pulls?"))).await;
+    shop.github.fail_next(usize::MAX, "GET", "/issues/1/comments", Fault::Blocked);
+    shop.propose("refused");
+    shop.expect_card(&shop.propose("sound")).await;
+    assert_has(&shop.log(), &["cannot look for new work in alderline/crm#1"]);
     shop.close().await;
 }

@@ -8,6 +8,7 @@ use bellows_core::order::Place;
 use bellows_core::outside::{Comment, PullState, Service};
 use bellows_core::route::Repo;
 use bellows_core::slice::Slice;
+use bellows_core::step::{Failure, FailureKind};
 use bellows_github::PullDetails;
 use bellows_github::webhook::CommentKind;
 use bellows_store::SliceKey;
@@ -30,11 +31,6 @@ impl Engine {
             let teams: BTreeSet<_> =
                 self.repos.iter().filter_map(|repo| repo.linear_team.as_ref()).collect();
             let repos: BTreeSet<_> = self.repos.iter().map(|repo| &repo.name).collect();
-            let complain = |about: &str, result: Fallible<()>| {
-                if let Err(Fault(failure)) = result {
-                    tracing::warn!("cannot look for new work in {about}: {}", failure.message);
-                }
-            };
             let linear = async || {
                 for team in &teams {
                     complain(team, self.find_issues(team).await);
@@ -60,7 +56,7 @@ impl Engine {
             // One that cannot be read must not hold up the issues behind it.
             let last = self.store.latest_slice(&SliceKey::Issue(issue.clone())).await;
             if last.is_ok_and(|last| last.is_none_or(|slice| slice.end.is_some())) {
-                self.hear_of_issue(&issue, None).await?;
+                pass_over(issue.as_str(), self.hear_of_issue(&issue, None).await.map(drop))?;
             }
         }
         Ok(())
@@ -76,7 +72,8 @@ impl Engine {
             let is_new = details.created_at > since || details.pull.number > last_old;
             let since = since.trunc_subsecs(0);
             if is_new || details.updated_at >= since {
-                self.look_over(repo, details, is_new, since).await?;
+                let name = format!("{repo}#{}", details.pull.number);
+                pass_over(&name, self.look_over(repo, details, is_new, since).await)?;
             }
         }
         Ok(())
@@ -158,4 +155,19 @@ impl Engine {
         }
         Ok(())
     }
+}
+
+fn complain(about: &str, result: Fallible<()>) {
+    if let Err(Fault(failure)) = result {
+        tracing::warn!("cannot look for new work in {about}: {}", failure.message);
+    }
+}
+
+/// An outage ends the round. Any other trouble may be this one's own, and there at every poll.
+fn pass_over(one: &str, result: Fallible<()>) -> Fallible<()> {
+    if matches!(result, Err(Fault(Failure { kind: FailureKind::Outage { .. }, .. }))) {
+        return result;
+    }
+    complain(one, result);
+    Ok(())
 }

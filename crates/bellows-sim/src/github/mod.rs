@@ -62,6 +62,8 @@ pub enum Fault {
     BeforeWrite,
     /// 502, although the request was carried out.
     AfterWrite,
+    /// 451, for something that has been taken down.
+    Blocked,
     /// 403, with no quota left until this much later.
     RateLimit(Duration),
     /// 429, with `retry-after`.
@@ -139,6 +141,7 @@ impl GitHub {
                     state.answer(request);
                     Reply::bad_gateway()
                 }
+                Fault::Blocked => Refusal::new(451, "Access blocked").reply(),
                 Fault::RateLimit(wait) => Refusal::new(403, "API rate limit exceeded")
                     .reply()
                     .with("x-ratelimit-limit", 5000)

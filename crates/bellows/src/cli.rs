@@ -1,16 +1,14 @@
 //! What users type.
 
-use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::{Parser, Subcommand};
-use tracing_subscriber::EnvFilter;
 
 use crate::commands::{
     completions, db, demo, doctor, gate, init, inspect, mcp, remote, review, run, serve,
 };
-use crate::exit::{Exit, bad_usage};
+use crate::exit::Exit;
 use crate::settings::Settings;
 
 const EXAMPLES: &str = "\
@@ -96,17 +94,7 @@ impl Cli {
 
 /// `level` is for Bellows' own log, unless `BELLOWS_LOG` says otherwise.
 fn block_on(level: &str, command: impl Future<Output = Result<Exit>>) -> Result<Exit> {
-    let filter = EnvFilter::try_from_env("BELLOWS_LOG")
-        .unwrap_or_else(|_| EnvFilter::new(format!("error,bellows={level}")));
-    let has_colour = std::io::stderr().is_terminal()
-        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    let log = tracing_subscriber::fmt().with_env_filter(filter).with_target(false);
-    let log = log.with_writer(std::io::stderr);
-    match std::env::var("BELLOWS_LOG_FORMAT").unwrap_or_default().as_str() {
-        "" | "text" => log.with_ansi(has_colour).init(),
-        "json" => log.json().flatten_event(true).with_span_list(false).init(),
-        other => bail!(bad_usage(format!("BELLOWS_LOG_FORMAT is text or json, not {other:?}"))),
-    }
+    crate::logging::start(level)?;
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     // A debug build's frames are large. Stack that is never touched costs no memory.
     runtime.thread_stack_size(8 << 20).enable_all().build()?.block_on(command)

@@ -6,6 +6,7 @@ mod data_dir;
 mod exit;
 mod listen;
 mod local;
+mod logging;
 mod secrets;
 mod settings;
 mod signals;

@@ -1,8 +1,10 @@
 //! Adds a route and its OpenAPI entry in one call, so that the document lists every route.
 
+use axum::Router;
+use axum::body::Bytes;
 use axum::handler::Handler;
+use axum::http::header::CONTENT_TYPE;
 use axum::routing::{get, post};
-use axum::{Json, Router};
 use schemars::JsonSchema;
 use schemars::r#gen::{SchemaGenerator, SchemaSettings};
 use serde_json::{Value, json};
@@ -83,7 +85,8 @@ impl Api {
                 "schemas": schemas,
             },
         });
-        self.router.route(path, get(move || std::future::ready(Json(document.clone()))))
+        let answer = ([(CONTENT_TYPE, "application/json")], Bytes::from(document.to_string()));
+        self.router.route(path, get(answer))
     }
 
     fn describe(mut self, path: &'static str, method: &'static str, summary: &str) -> Self {

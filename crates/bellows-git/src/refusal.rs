@@ -55,8 +55,9 @@ impl Remote {
             match self.knock(service).await {
                 Door::Throttled(pause) => return unavailable(Some(pause)),
                 _ if is_limit => return unavailable(Some(DEFAULT_PAUSE)),
-                // The host gave no reason, and has already changed its mind.
-                Door::Open if !says(&["remote: "]) => return unavailable(None),
+                // The host gave no reason, and has already changed its mind. An empty request says
+                // nothing of one that was turned away for what it held.
+                Door::Open if !says(&["remote: ", "RPC failed"]) => return unavailable(None),
                 Door::Open | Door::Shut => {}
             }
         }

@@ -50,6 +50,16 @@ fn packet(line: &str) -> String {
     format!("{:04x}{line}\n", line.len() + 5)
 }
 
+fn receiving(kind: &str) -> String {
+    format!("200 OK\r\nContent-Type: application/x-git-receive-pack-{kind}")
+}
+
+/// How an empty repository answers the start of a push.
+fn no_branches() -> (String, String) {
+    let refs = packet(&format!("{} capabilities^{{}}\0report-status", "0".repeat(40)));
+    (receiving("advertisement"), packet("# service=git-receive-pack") + "0000" + &refs + "0000")
+}
+
 async fn fetch_error(world: &World, host: &Host) -> ServiceError {
     match world.mirror.fetch(&host.remote, &Branch::new("main")).await {
         Err(GitError::Remote(error)) => error,
@@ -129,20 +139,35 @@ async fn a_rate_limit_is_an_outage_with_its_pause_for_fetches_pushes_and_large_f
 async fn a_refused_workflow_file_names_the_permission() {
     let world = World::new(&[(".github/workflows/ci.yml", "on: push")]).await;
     let host = host(|request| {
-        let ok = |kind| format!("200 OK\r\nContent-Type: application/x-git-receive-pack-{kind}");
         if request.starts_with("GET") {
-            let refs = packet(&format!("{} capabilities^{{}}\0report-status", "0".repeat(40)));
-            (ok("advertisement"), packet("# service=git-receive-pack") + "0000" + &refs + "0000")
+            no_branches()
         } else {
             let refusal = "ng refs/heads/b refusing to allow a GitHub App to create or update \
                            workflow `.github/workflows/ci.yml` without `workflows` permission";
-            (ok("result"), packet("unpack ok") + &packet(refusal) + "0000")
+            (receiving("result"), packet("unpack ok") + &packet(refusal) + "0000")
         }
     })
     .await;
     let pushed = world.mirror.push(&host.remote, &Branch::new("b"), &world.base, None).await;
     let Err(GitError::Remote(ServiceError::Refused(why))) = pushed else { panic!("{pushed:?}") };
     assert!(why.contains("Workflows: write") && why.contains("ci.yml"), "{why}");
+}
+
+#[tokio::test]
+async fn a_firewall_that_turns_away_only_the_pack_is_a_refusal() {
+    let world = World::new(&[("a.txt", "A")]).await;
+    let host = host(|request| {
+        if request.starts_with("GET") {
+            no_branches()
+        } else if request.to_lowercase().contains("content-length: 4\r") {
+            ("200 OK".into(), String::new())
+        } else {
+            ("403 No\r\nContent-Type: text/html".into(), "<h1>Blocked</h1>".into())
+        }
+    })
+    .await;
+    let pushed = world.mirror.push(&host.remote, &Branch::new("b"), &world.base, None).await;
+    assert!(matches!(pushed, Err(GitError::Remote(ServiceError::Refused(_)))), "{pushed:?}");
 }
 
 #[tokio::test]

@@ -16,6 +16,8 @@ const MAX_BYTES: usize = 32 << 20;
 /// Few, since one line can be megabytes long.
 const LINES_IN_HAND: usize = 8;
 const FLUSH_AFTER: Duration = Duration::from_millis(250);
+/// A run waits for its log, and must not wait for a Postgres that hangs.
+const STORE_WITHIN: Duration = Duration::from_secs(5);
 
 pub(crate) struct RunLog {
     pub id: RunId,
@@ -68,7 +70,9 @@ async fn write(store: Store, id: RunId, mut lines: mpsc::Receiver<String>, secre
         if stored > MAX_BYTES {
             text.push_str("[The log is full. The rest of this run's output is not kept.]\n");
         }
-        if let Err(error) = store.append_log(id, chunks, &secrets.redact(&text)).await {
+        let clean = secrets.redact(&text);
+        let storing = tokio::time::timeout(STORE_WITHIN, store.append_log(id, chunks, &clean));
+        if let Err(error) = storing.await.unwrap_or_else(|late| Err(late.into())) {
             tracing::warn!("part of a run's log is lost: {error:#}");
         }
         chunks += 1;

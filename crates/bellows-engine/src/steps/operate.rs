@@ -2,7 +2,7 @@
 //!
 //! They are not confined, since they exist to reach production. They run only on approved code.
 
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::time::Duration;
 
@@ -127,13 +127,11 @@ impl Work<'_> {
         let mut end = Vec::new();
         let cut =
             output.seek(SeekFrom::Start(output.metadata()?.len().saturating_sub(KEPT_BYTES)))?;
-        let mut output = BufReader::new(output.take(KEPT_BYTES));
-        if cut > 0 {
-            // Half of a secret would not be known for one.
-            output.skip_until(b'\n')?;
-        }
-        output.read_to_end(&mut end)?;
-        let end = self.engine.redact(&String::from_utf8_lossy(&end));
+        output.take(KEPT_BYTES).read_to_end(&mut end)?;
+        let end = String::from_utf8_lossy(&end);
+        // Half of a secret would not be known for one, so a line that was cut goes.
+        let whole_lines = end.split_once(['\n', '\r']).unwrap_or_default().1;
+        let end = self.engine.redact(if cut > 0 { whole_lines } else { &end });
         let error = ending.map(|ending| format!("{ending}:\n{}", text::tail(&end, 3000)));
         log.line(end).await;
         Ok(error)

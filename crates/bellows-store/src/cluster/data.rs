@@ -30,11 +30,18 @@ const SETTINGS: &[&str] = &[
     "max_wal_size=256MB",
     "min_wal_size=32MB",
     "jit=off",
-    "max_logical_replication_workers=0",
     "timezone=UTC",
     "log_checkpoints=off",
     // Statements can hold passwords and users' text.
     "log_min_error_statement=panic",
+];
+
+/// Bellows takes few locks and replicates nothing, and room for either is memory in use.
+const OWN_SETTINGS: &[&str] = &[
+    "fsync=on",
+    "max_locks_per_transaction=16",
+    "max_pred_locks_per_transaction=10",
+    "max_logical_replication_workers=0",
 ];
 
 /// What sets one kind of cluster apart.
@@ -152,8 +159,8 @@ impl Data {
     }
 
     fn settings(&self) -> impl Iterator<Item = String> {
-        let fsync = if self.purpose.durable { "fsync=on" } else { "fsync=off" };
-        SETTINGS.iter().copied().chain([fsync]).map(|setting| format!("--{setting}"))
+        let own = if self.purpose.durable { OWN_SETTINGS } else { &["fsync=off"] };
+        SETTINGS.iter().chain(own).map(|setting| format!("--{setting}"))
     }
 
     fn pid_file_line(&self, index: usize) -> Option<String> {

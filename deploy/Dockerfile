@@ -1,11 +1,11 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t bellows .
 
-FROM rust:1.95-trixie AS build
+FROM rust:1.100-trixie AS build
 WORKDIR /src
 COPY . .
 RUN cargo build --release --locked -p bellows
 
-FROM node:24-trixie-slim
+FROM node:26-trixie-slim
 # Add here whatever your repositories' `setup` and `verify` need.
 # hadolint ignore=DL3008
 RUN apt-get update \
@@ -13,6 +13,7 @@ RUN apt-get update \
         bubblewrap build-essential ca-certificates curl git git-lfs postgresql python3 tini \
     && rm -rf /var/lib/apt/lists/*
 
+COPY .node-version /opt/agents/
 COPY scripts/install-agents scripts/install-npm /opt/agents/scripts/
 RUN /opt/agents/scripts/install-agents && npm cache clean --force
 ENV PATH=/opt/agents/.tools/node_modules/.bin:$PATH

@@ -70,6 +70,35 @@ async fn an_operator_takes_a_slice_to_deployed_from_the_terminal_and_it_is_score
 }
 
 #[tokio::test]
+async fn every_answer_fits_the_apis_own_description() {
+    let shop = Shop::open().await;
+    let ticket = shop.detail(BRIEF);
+    shop.expect_state(&ticket, "Ready to Deploy").await;
+    run(&shop, &["pause"], 0).await;
+    let document = shop.api("/api/openapi.json").await;
+    let run = shop.api("/api/slices/ALD-1").await["runs"][0]["id"].take();
+    let delivery = shop.api("/api/deliveries").await[0]["id"].take();
+
+    let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
+    compiler.add_resource("urn:api", document.clone()).unwrap();
+    let routes = document["paths"].as_object().unwrap().iter();
+    for (route, _) in routes.filter(|(_, methods)| methods.get("get").is_some()) {
+        let id = if route.starts_with("/api/runs") { &run } else { &delivery };
+        let path = route.replace("{name}", &ticket.0).replace("{id}", id.as_str().unwrap());
+        let key = route.replace('/', "~1").replace('{', "%7B").replace('}', "%7D");
+        let at = format!("urn:api#/paths/{key}/get/responses/2XX/content/application~1json/schema");
+        let schema = compiler.compile(&at, &mut schemas).unwrap();
+        let answer = shop.api(&path).await;
+        assert_ne!(answer, json!([]), "{path}");
+        schemas.validate(&answer, schema).unwrap_or_else(|error| panic!("{path}: {error:#}"));
+        assert!(schemas.validate(&json!([0]), schema).is_err(), "{path} is not described");
+    }
+    let parameters = document["paths"]["/api/scorecard"]["get"]["parameters"].as_array().unwrap();
+    assert_eq!(parameters.iter().map(|it| &it["name"]).collect::<Vec<_>>(), ["days"]);
+    shop.close().await;
+}
+
+#[tokio::test]
 async fn a_pause_outlasts_a_restart_and_holds_new_runs_and_merges_until_resumed() {
     let mut shop = Shop::open().await;
     let approved = shop.detail(BRIEF);

@@ -1,5 +1,6 @@
 //! What each back end adds to a run of `true`, from the call to the run's end.
 
+use std::assert_matches;
 use std::time::Duration;
 
 use bellows_sandbox::{
@@ -50,7 +51,7 @@ async fn measure(choice: Choice, ports: Ports) -> Result<Times, String> {
     let run = async || {
         let mut run = sandbox.spawn(command.clone(), access.clone(), LIMITS).await.unwrap();
         let output = run.next().await;
-        assert!(matches!(output, Output::Ended(Ending::Exited(0))), "the run gave {output:?}");
+        assert_matches!(output, Output::Ended(Ending::Exited(0)));
     };
     Ok(Times::of(RUNS, run).await)
 }

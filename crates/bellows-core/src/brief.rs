@@ -60,7 +60,7 @@ impl Brief {
 /// Reads `flint`, `builder: flint` and `builder/flint`.
 fn builder_in(label: &str, builders: &[AgentName]) -> Option<AgentName> {
     let label = label.trim().to_lowercase();
-    let name = label.strip_prefix("builder").unwrap_or(&label);
+    let name = label.trim_prefix("builder");
     let name = name.trim_start_matches([':', '/', '-', ' ']);
     let is_named =
         |builder: &&AgentName| [name, &label].iter().any(|it| same_name(it, builder.as_str()));

@@ -114,7 +114,7 @@ impl Default for Limits {
             ci_timeout: Duration::from_secs(3600),
             poll_interval: Duration::from_secs(300),
             settle: Duration::from_secs(5),
-            remind_after: Duration::from_secs(12 * 3600),
+            remind_after: Duration::from_hours(12),
             takeover_after: Duration::from_secs(30),
             shutdown_grace: Duration::from_secs(30),
             min_free_mb: 100,
@@ -136,7 +136,7 @@ impl Limits {
 
 /// `time + wait`. A wait of over a century, which only a setting can ask for, is cut to that.
 pub fn after(time: Time, wait: Duration) -> Time {
-    time + wait.min(Duration::from_secs(100 * 365 * 86_400))
+    time + wait.min(Duration::from_hours(100 * 365 * 24))
 }
 
 /// The `[states]` table: what a team calls each Linear state. Letter case does not matter.

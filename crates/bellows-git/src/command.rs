@@ -16,7 +16,7 @@ use crate::memory::{Memory, Question, Stamp};
 use crate::{GitError, Result};
 
 pub(crate) const MIB: usize = 1 << 20;
-pub(crate) const TIMEOUT: Duration = Duration::from_secs(30 * 60);
+pub(crate) const TIMEOUT: Duration = Duration::from_mins(30);
 const MAX_OUTPUT: usize = 128 * MIB;
 const MAX_MESSAGE: usize = 16 * 1024;
 const LOWEST_PRIORITY: i32 = 19;

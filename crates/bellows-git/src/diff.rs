@@ -242,7 +242,7 @@ fn range(field: &str) -> Option<(u32, u32)> {
 fn numbered(next: &mut u32, mut content: &[u8]) -> Line {
     let number = std::mem::replace(next, *next + 1);
     if number == 1 {
-        content = content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(content);
+        content = content.trim_prefix("\u{feff}".as_bytes());
     }
-    Line { number, text: text(content.strip_suffix(b"\r").unwrap_or(content)) }
+    Line { number, text: text(content.trim_suffix(b"\r")) }
 }

@@ -2,11 +2,13 @@
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{MetadataExt, lchown};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use bellows_core::ids::{Branch, Sha};
-use walkdir::WalkDir;
+use rustix::fs::{AtFlags, Gid, Uid, chownat};
+use walkdir::cursor::{Cursor, Dir};
+use walkdir::os::unix::MetadataExt as _;
 
 use crate::command::{Git, sha, text};
 use crate::files::blocking;
@@ -58,13 +60,20 @@ pub(crate) async fn return_to_owner(repository: &Path) -> Result<()> {
         if owner.uid() == 0 {
             return Ok(());
         }
-        let written = ["objects", "refs", "logs", "lfs"].map(|name| git_dir.join(name));
-        let walks = written.map(|folder| WalkDir::new(folder).follow_root_links(false));
-        for entry in walks.into_iter().flatten().flatten() {
-            let found = entry.metadata()?;
-            // A file with a second name was not written just now, and may be anyone's.
-            if found.uid() == 0 && (found.is_dir() || found.nlink() == 1) {
-                lchown(entry.path(), Some(owner.uid()), Some(owner.gid()))?;
+        let (uid, gid) = (Some(Uid::from_raw(owner.uid())), Some(Gid::from_raw(owner.gid())));
+        for written in ["objects", "refs", "logs", "lfs"] {
+            let walk = Cursor::builder().follow_root_links(false);
+            let mut walk = walk.build_at(Dir::open(git_dir)?, written);
+            while let Some(entry) = walk.next() {
+                let Ok(entry) = entry else { continue };
+                // By its open folder, since the owner may turn any part of its path into a link.
+                let Some(folder) = entry.parent() else { continue };
+                let name = entry.dir_entry().file_name();
+                let found = folder.symlink_metadata(name)?;
+                // A file with a second name was not written just now, and may be anyone's.
+                if found.uid() == 0 && (found.is_dir() || found.nlink() == 1) {
+                    chownat(folder, name, uid, gid, AtFlags::SYMLINK_NOFOLLOW)?;
+                }
             }
         }
         Ok(())
@@ -79,5 +88,5 @@ pub(crate) async fn git_dir(repository: &Path) -> Result<PathBuf> {
 }
 
 fn path(line: &[u8]) -> &Path {
-    Path::new(OsStr::from_bytes(line.strip_suffix(b"\n").unwrap_or(line)))
+    Path::new(OsStr::from_bytes(line.trim_suffix(b"\n")))
 }

@@ -118,5 +118,5 @@ impl Mirror {
 
 /// Takes a name with or without its `refs/bellows/`.
 fn kept_ref(name: &str) -> String {
-    format!("{KEPT}{}", name.strip_prefix(KEPT).unwrap_or(name))
+    format!("{KEPT}{}", name.trim_prefix(KEPT))
 }

@@ -99,6 +99,8 @@ impl Submodule {
 
 #[cfg(test)]
 mod tests {
+    use std::assert_matches;
+
     use super::*;
 
     /// The URL, and whether the token goes there.
@@ -133,7 +135,7 @@ mod tests {
             "https://git.example@other.example/lib",
             "git@other.example:lib",
         ] {
-            assert!(matches!(resolve(url), Some((_, false))), "{url}");
+            assert_matches!(resolve(url), Some((_, false)), "{url}");
         }
         for url in ["/srv/lib", "file:///srv/lib", "ext::true", "lib", "--quiet", ""] {
             assert_eq!(resolve(url), None, "{url}");

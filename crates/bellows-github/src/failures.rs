@@ -107,7 +107,7 @@ async fn download_end(http: &reqwest::Client, url: Url) -> reqwest::Result<Optio
         end.extend(&chunk[..]);
         end.drain(..end.len().saturating_sub(KEPT_BYTES));
     }
-    Ok(Some(String::from_utf8_lossy(end.make_contiguous()).into_owned()))
+    Ok(Some(String::from_utf8_lossy_owned(end.into())))
 }
 
 /// The last lines, up to the last error that the runner marked.

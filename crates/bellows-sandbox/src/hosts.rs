@@ -59,7 +59,7 @@ fn parse(text: &str) -> Option<(Hosts, Option<u16>)> {
 }
 
 fn unrooted(name: &str) -> &str {
-    name.strip_suffix('.').unwrap_or(name)
+    name.trim_suffix('.')
 }
 
 impl TryFrom<String> for HostPattern {

@@ -32,6 +32,6 @@ impl Store {
         .bind(files.iter().map(|file| without_nul(file)).collect::<Vec<_>>())
         .fetch_all(&self.pool)
         .await?;
-        Ok(entries.iter().map(|entry| String::from_utf8_lossy(entry).into_owned()).collect())
+        Ok(entries.into_iter().map(String::from_utf8_lossy_owned).collect())
     }
 }

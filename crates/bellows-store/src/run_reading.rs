@@ -34,7 +34,7 @@ impl Store {
         let query =
             sqlx::query_scalar("select prompt from runs where id = $1 and prompt is not null");
         let prompt: Option<Vec<u8>> = query.bind(id.0).fetch_optional(&self.pool).await?;
-        Ok(prompt.map(|prompt| String::from_utf8_lossy(&prompt).into_owned()))
+        Ok(prompt.map(String::from_utf8_lossy_owned))
     }
 
     /// The part of the log that starts at this chunk.
@@ -60,7 +60,7 @@ impl Store {
         let rows: Vec<(i32, Vec<u8>)> = query.fetch_all(&self.pool).await?;
         let chunk = |(number, bytes): (i32, Vec<u8>)| Chunk {
             number,
-            text: String::from_utf8_lossy(&bytes).into_owned(),
+            text: String::from_utf8_lossy_owned(bytes),
         };
         Ok(rows.into_iter().map(chunk).collect())
     }

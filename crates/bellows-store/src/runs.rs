@@ -78,7 +78,7 @@ impl Store {
                 .bind(id.0)
                 .fetch_all(&self.pool)
                 .await?;
-        Ok(String::from_utf8_lossy(&chunks.concat()).into_owned())
+        Ok(String::from_utf8_lossy_owned(chunks.concat()))
     }
 
     pub async fn keep_files(&self, id: RunId, files: Vec<KeptFile>) -> Result<()> {

@@ -1,7 +1,6 @@
 //! Tells an open page that it is out of date. The page then asks for itself again, so an event
 //! holds nothing, and a lost one is made up for by the next.
 
-use std::convert::Infallible;
 use std::time::Duration;
 
 use axum::extract::State;
@@ -84,7 +83,7 @@ pub(crate) async fn stream(
     });
     // The first event covers whatever happened before the page was listening.
     let events = (stream::once(async {}).chain(changes))
-        .map(|()| Ok::<_, Infallible>(Event::default().data("changed")))
+        .map(|()| Ok::<_, !>(Event::default().data("changed")))
         .take_until(tokio::time::sleep(STREAM_LIFETIME))
         .take_until(stopping);
     // nginx would hold the events back.

@@ -22,7 +22,7 @@ use crate::visitor::Visitor;
 use crate::{App, Web, pages};
 
 const LINK_LIFETIME: Duration = Duration::from_secs(3600);
-const SESSION_LIFETIME: Duration = Duration::from_secs(14 * 86_400);
+const SESSION_LIFETIME: Duration = Duration::from_hours(14 * 24);
 /// How long a person may take at GitHub.
 const TRIP_LIFETIME: Duration = Duration::from_secs(600);
 /// The App's callback URL, below `public_url`.

@@ -78,7 +78,7 @@ fn bind<'a>(template: &[&'a str], path: &[&str]) -> Option<Vec<(&'a str, String)
     let Some((first, rest)) = template.split_first() else {
         return path.is_empty().then(Vec::new);
     };
-    let Some(name) = first.strip_prefix('{').and_then(|name| name.strip_suffix('}')) else {
+    let Some(name) = first.strip_circumfix('{', '}') else {
         return bind(rest, path.strip_prefix(&[*first])?);
     };
     let longest = if matches!(name, "ref" | "branch" | "basehead") { path.len() } else { 1 };

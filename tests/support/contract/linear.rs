@@ -123,6 +123,6 @@ impl<'a> Shape<'a> {
                 _ => value.is_string(),
             },
         };
-        fits.then_some(()).ok_or_else(|| format!(" is {value}, not {kind}"))
+        fits.ok_or_else(|| format!(" is {value}, not {kind}"))
     }
 }

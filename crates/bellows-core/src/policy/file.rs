@@ -19,7 +19,7 @@ use crate::ids::{AgentName, CheckId};
 use crate::spelling;
 
 const URL_VARIABLES: [&str; 4] = ["{pr}", "{branch}", "{sha}", "{short_sha}"];
-const PREVIEW_TIMEOUT: Duration = Duration::from_secs(15 * 60);
+const PREVIEW_TIMEOUT: Duration = Duration::from_mins(15);
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -145,7 +145,7 @@ impl Default for Policy {
             test_command: None,
             env: BTreeMap::new(),
             services: Vec::new(),
-            command_timeout: Duration::from_secs(30 * 60),
+            command_timeout: Duration::from_mins(30),
             max_review_rounds: 2,
             prompts: ".bellows/prompts".into(),
             plan: false,
@@ -227,5 +227,5 @@ fn applies(patterns: &[String], changed: &[String]) -> bool {
 }
 
 pub(crate) fn without_bom(text: &str) -> &str {
-    text.strip_prefix('\u{feff}').unwrap_or(text)
+    text.trim_prefix('\u{feff}')
 }

@@ -16,7 +16,7 @@ impl PathSet {
 
     /// Also refuses what git would accept and never match, since that is a gate that never asks.
     pub(super) fn check(pattern: &str) -> Result<(), String> {
-        let path = pattern.strip_prefix('!').unwrap_or(pattern);
+        let path = pattern.trim_prefix('!');
         let fault = if path.trim().trim_matches('/').is_empty() {
             "it is empty".into()
         } else if path.starts_with('#') {

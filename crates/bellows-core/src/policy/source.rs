@@ -24,7 +24,7 @@ impl PolicyError {
 pub(super) type Checked<T> = Result<T, PolicyError>;
 pub(super) type Text = Spanned<String>;
 
-const LONGEST_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
+const LONGEST_TIMEOUT: Duration = Duration::from_hours(24);
 
 /// The text of a policy file.
 #[derive(Clone, Copy)]

@@ -35,7 +35,7 @@ fn module(path: &str) -> &str {
         return path;
     }
     let stem = files::without_extension(path);
-    let stem = stem.strip_suffix(".d").unwrap_or(stem);
+    let stem = stem.trim_suffix(".d");
     let stands_for_folder = matches!(files::name(stem), "index" | "mod" | "__init__");
     match files::folder(path) {
         folder if stands_for_folder && !folder.is_empty() => folder,

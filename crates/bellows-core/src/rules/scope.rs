@@ -94,10 +94,10 @@ fn named_in<'a>(text: &str, paths: &[&'a str]) -> HashSet<&'a str> {
     let whole = finder.find_overlapping_iter(text).filter(|hit| {
         let (spelling, path) = spellings[hit.pattern()];
         let (before, after) = (&text[..hit.start()], &text[hit.end()..]);
-        let before = before.strip_suffix("./").unwrap_or(before);
+        let before = before.trim_suffix("./");
         // An absolute path into the worktree names the file; another folder's file does not.
         let other_folder = before.ends_with('/') && !(spelling == path && path.contains('/'));
-        let runs_on = after.strip_prefix(['.', '/']).unwrap_or(after).starts_with(in_name);
+        let runs_on = after.trim_prefix(['.', '/']).starts_with(in_name);
         !(other_folder || runs_on || before.ends_with(|c| in_name(c) || c == '.'))
     });
     whole.map(|hit| spellings[hit.pattern()].1).collect()

@@ -62,7 +62,7 @@ fn starting(text: &str) -> Option<(Answer, &str)> {
         (_, Some(_)) => Answer::NotCheckable,
         _ => Answer::NotMet,
     };
-    Some((answer, after_separator(rest.strip_prefix('.').unwrap_or(rest))))
+    Some((answer, after_separator(rest.trim_prefix('.'))))
 }
 
 /// Whether what follows `met` is anything but evidence.

@@ -41,7 +41,7 @@ impl Command {
     }
 
     fn new(word: &str, argument: Option<&str>) -> Self {
-        let word = word.strip_suffix(['.', '!']).unwrap_or(word);
+        let word = word.trim_suffix(['.', '!']);
         let is_sha = |text| regex!("^[0-9a-fA-F]{7,40}$").is_match(text);
         let owned = argument.map(str::to_owned);
         match word.to_ascii_lowercase().as_str() {

@@ -157,7 +157,7 @@ impl Line {
 
     /// The Markdown of a table line's cells.
     pub fn cells(&self) -> Vec<String> {
-        let row = self.body.strip_prefix('|').unwrap_or(&self.body);
+        let row = self.body.trim_prefix('|');
         regex!(r"((?:\\\||[^|])*)\|?")
             .captures_iter(row)
             .map(|cell| cell[1].trim().replace(r"\|", "|"))

@@ -49,7 +49,7 @@ pub fn inert_line(text: &str, max_chars: usize) -> String {
 pub fn fenced(text: &str) -> String {
     let longest = text.split(|it| it != '`').map(str::len).max();
     let fence = "`".repeat(longest.unwrap_or(0).max(2) + 1);
-    let text = text.strip_suffix('\n').unwrap_or(text);
+    let text = text.trim_suffix('\n');
     format!("{fence}\n{text}\n{fence}")
 }
 

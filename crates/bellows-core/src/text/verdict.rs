@@ -112,7 +112,7 @@ fn said(line: &Line, text: &str, under_label: bool, words: &Words) -> Option<Sai
 }
 
 fn without_full_stop(text: &str) -> &str {
-    text.strip_suffix('.').unwrap_or(text).trim_end()
+    text.trim_suffix('.').trim_end()
 }
 
 fn sentence_of(escalation: &Line) -> Option<String> {

@@ -199,7 +199,7 @@ impl LastLines {
 
     fn text(&mut self) -> Cow<'_, str> {
         let bytes = self.bytes.make_contiguous();
-        String::from_utf8_lossy(bytes.strip_suffix(b"\n").unwrap_or(bytes))
+        String::from_utf8_lossy(bytes.trim_suffix(b"\n"))
     }
 }
 

@@ -223,7 +223,7 @@ fn broken(error: reqwest::Error) -> GitError {
 }
 
 fn expect(wanted: &Pointer, got: &Pointer) -> Result<()> {
-    (wanted == got).then_some(()).ok_or_else(|| refused(wanted, "its content has another hash"))
+    (wanted == got).ok_or_else(|| refused(wanted, "its content has another hash"))
 }
 
 fn refused(pointer: &Pointer, why: &str) -> GitError {

@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 
@@ -102,7 +103,7 @@ async fn a_diff_past_either_limit_is_refused() {
     let heavy = world.fetch().await;
     for (from, to, limit) in [(&world.base, &long, "1000000 lines"), (&long, &heavy, "64 MiB")] {
         let error = world.mirror.diff(from, to).await.unwrap_err();
-        assert!(matches!(&error, GitError::TooLarge(why) if why.contains(limit)), "{error}");
+        assert_matches!(&error, GitError::TooLarge(why) if why.contains(limit));
     }
 }
 

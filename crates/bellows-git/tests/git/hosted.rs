@@ -1,5 +1,6 @@
 //! Submodules and large files over HTTP, from the stand-in GitHub, which asks for the token.
 
+use std::assert_matches;
 use std::time::Duration;
 
 use bellows_core::ids::{Branch, Sha};
@@ -86,6 +87,6 @@ async fn a_rate_limit_that_ends_at_once_is_still_no_refusal() {
     limit();
     let pushed = world.mirror.push(&remote, &branch, &world.base, None).await.unwrap_err();
     for error in [fetched, pushed] {
-        assert!(matches!(error, GitError::Remote(ServiceError::Unavailable { .. })), "{error}");
+        assert_matches!(error, GitError::Remote(ServiceError::Unavailable { .. }));
     }
 }

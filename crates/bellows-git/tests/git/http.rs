@@ -1,5 +1,6 @@
 //! Remotes over HTTP, played by loopback servers with set replies.
 
+use std::assert_matches;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -76,7 +77,7 @@ async fn a_token_goes_to_its_own_host_and_into_no_error_or_file() {
     })
     .await;
     let error = fetch_error(&world, &own).await;
-    assert!(matches!(&error, ServiceError::Refused(why) if why.contains("[token] is revoked")));
+    assert_matches!(&error, ServiceError::Refused(why) if why.contains("[token] is revoked"));
     for entry in walkdir::WalkDir::new(world.path("mirror.git")) {
         let content = std::fs::read(entry.unwrap().path()).unwrap_or_default();
         assert!(!String::from_utf8_lossy(&content).contains(TOKEN));
@@ -167,7 +168,7 @@ async fn a_firewall_that_turns_away_only_the_pack_is_a_refusal() {
     })
     .await;
     let pushed = world.mirror.push(&host.remote, &Branch::new("b"), &world.base, None).await;
-    assert!(matches!(pushed, Err(GitError::Remote(ServiceError::Refused(_)))), "{pushed:?}");
+    assert_matches!(pushed, Err(GitError::Remote(ServiceError::Refused(_))));
 }
 
 #[tokio::test]

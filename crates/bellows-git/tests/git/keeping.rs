@@ -1,5 +1,6 @@
 //! What is kept, carried elsewhere, and thrown away.
 
+use std::assert_matches;
 use std::fs::{self, File};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
@@ -11,7 +12,7 @@ use crate::world::{World, commit_in, git, pointer, write};
 
 /// Makes every file in a folder fifteen days old.
 pub fn age(folder: &Path) {
-    let then = SystemTime::now() - Duration::from_secs(15 * 24 * 3600);
+    let then = SystemTime::now() - Duration::from_hours(15 * 24);
     for entry in walkdir::WalkDir::new(folder) {
         File::open(entry.unwrap().path()).unwrap().set_modified(then).unwrap();
     }
@@ -65,7 +66,7 @@ async fn a_bundle_past_the_limit_is_refused() {
     File::create(world.path(&stored)).unwrap().set_len(MAX_BUNDLE_BYTES as u64).unwrap();
     let commit = world.advance(&[("a.bin", &pointer(&oid, MAX_BUNDLE_BYTES))]).await;
     let bundle = world.mirror.bundle(&commit, &[&world.base]).await;
-    assert!(matches!(bundle, Err(GitError::TooLarge(why)) if why.contains("64 MiB")));
+    assert_matches!(bundle, Err(GitError::TooLarge(why)) if why.contains("64 MiB"));
 }
 
 #[tokio::test]

@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::os::unix::fs::symlink;
 
 use bellows_core::ids::Sha;
@@ -32,8 +33,8 @@ async fn an_unknown_commit_or_a_huge_file_is_an_error_not_an_absence() {
     let world = World::new(&[("huge", &"x".repeat(MAX_READ_BYTES + 1))]).await;
     let unknown: Sha = "1".repeat(40).parse().unwrap();
     let paths = ["huge".to_owned()];
-    assert!(matches!(world.mirror.read(&unknown, &paths).await, Err(GitError::Failed(_))));
-    assert!(matches!(world.mirror.read(&world.base, &paths).await, Err(GitError::TooLarge(_))));
+    assert_matches!(world.mirror.read(&unknown, &paths).await, Err(GitError::Failed(_)));
+    assert_matches!(world.mirror.read(&world.base, &paths).await, Err(GitError::TooLarge(_)));
     assert!(world.mirror.is_ancestor(&unknown, &world.base).await.is_err());
     assert!(world.mirror.merge(&world.base, &unknown, "Merge", "m").await.is_err());
 }

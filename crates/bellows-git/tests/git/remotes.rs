@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::fs;
 use std::os::unix::fs::{MetadataExt, lchown};
 use std::path::Path;
@@ -19,7 +20,7 @@ async fn a_fetch_follows_a_forced_update_and_tells_a_missing_branch_from_a_missi
         assert!(fetch(bad).await.unwrap_err().to_string().contains("not a branch name"));
     }
     fs::remove_dir_all(&world.origin).unwrap();
-    assert!(matches!(fetch("main").await, Err(GitError::Remote(ServiceError::Refused(_)))));
+    assert_matches!(fetch("main").await, Err(GitError::Remote(ServiceError::Refused(_))));
 }
 
 #[tokio::test]

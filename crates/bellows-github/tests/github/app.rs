@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use bellows_core::outside::CiState;
 use bellows_github::Credential;
 use bellows_github::webhook::Hint;
@@ -88,7 +90,7 @@ async fn an_app_keeps_one_check_run_which_is_not_ci() {
     assert_eq!(ends(), [Some(Conclusion::Success)]);
     assert_eq!(people.snapshot().check_runs[0].maker, Maker::App);
     assert!(people.snapshot().statuses.is_empty());
-    assert!(matches!(world.hint("check_run"), Hint::Ignored(_)));
+    assert_matches!(world.hint("check_run"), Hint::Ignored(_));
 
     repo.set_status(head, CiState::Pending, "Again", None).await.unwrap();
     assert_eq!(ends().last(), Some(&None));

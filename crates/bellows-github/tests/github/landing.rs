@@ -1,5 +1,7 @@
 //! Branch rules, GitHub's merge queue, and deployments to production.
 
+use std::assert_matches;
+
 use bellows_core::ids::Branch;
 use bellows_core::outside::CiState;
 use bellows_github::webhook::PullChange;
@@ -40,9 +42,9 @@ async fn the_merge_method_is_one_that_the_rules_allow_too() {
     let merge = || world.repo.merge(PULL, &world.head, MergeMethod::Merge, "Title", "");
     world.people.set_merge_methods(&[Commit, Rebase]);
     world.people.set_rules("main", &[Rule::Methods(vec![Squash])]);
-    assert!(matches!(merge().await, Ok(Merge::Refused(why)) if why.contains("every merge method")));
+    assert_matches!(merge().await, Ok(Merge::Refused(why)) if why.contains("every merge method"));
     world.people.set_rules("main", &[Rule::LinearHistory]);
-    assert!(matches!(merge().await, Ok(Merge::Done(_))));
+    assert_matches!(merge().await, Ok(Merge::Done(_)));
     assert_eq!(world.pull().merge.unwrap().method, Rebase);
 }
 
@@ -56,7 +58,7 @@ async fn a_refusal_begins_with_what_the_owner_can_do() {
     ] {
         world.people.set_rules("main", &[rule]);
         let merge = world.merge().await.unwrap();
-        assert!(matches!(&merge, Merge::Refused(why) if why.starts_with(start)), "{merge:?}");
+        assert_matches!(&merge, Merge::Refused(why) if why.starts_with(start));
     }
 }
 
@@ -66,7 +68,7 @@ async fn joining_githubs_queue_is_safe_to_repeat_and_a_drop_shows() {
     let enqueue = || world.repo.enqueue(PULL, &world.head);
     world.people.set_rules("main", &[Rule::MergeQueue, Rule::Approvals(1)]);
     let ended = enqueue().await.unwrap();
-    assert!(matches!(&ended, Enqueued::Ended(Merge::Refused(why)) if why.contains("approving")));
+    assert_matches!(&ended, Enqueued::Ended(Merge::Refused(why)) if why.contains("approving"));
 
     world.people.set_rules("main", &[Rule::MergeQueue]);
     world.github.fail_next(1, "PUT", "/merge-async", Fault::AfterWrite);

@@ -1,5 +1,6 @@
 //! Being a good client.
 
+use std::assert_matches;
 use std::time::Duration;
 
 use bellows_core::ids::RepoName;
@@ -45,7 +46,7 @@ async fn after_a_rate_limit_nothing_is_asked_until_its_reset() {
         world.github.fail_next(1, "GET", "", fault);
         assert!(is_unavailable(world.repo.pull(PULL).await));
         let error = world.repo.close_pull(PULL).await.unwrap_err();
-        assert!(matches!(error, ServiceError::Unavailable { retry_after: Some(_), .. }));
+        assert_matches!(error, ServiceError::Unavailable { retry_after: Some(_), .. });
         assert!(is_unavailable(world.client.repo(&RepoName::new("a/b")).info().await));
         assert_eq!(world.github.exchanges().len(), 1);
     }
@@ -76,7 +77,7 @@ async fn the_old_name_of_a_repository_goes_on_working() {
         world.github.expire_tokens();
         assert_eq!(world.open().await.unwrap().number, PULL);
         world.status(None, "one").await.unwrap();
-        assert!(matches!(world.merge().await, Ok(Merge::Done(_))));
+        assert_matches!(world.merge().await, Ok(Merge::Done(_)));
         let info = world.repo.info().await.unwrap();
         assert_eq!((info.name.as_str(), info.id.0), ("newco/sales", world.people.snapshot().id));
         let Hint::Branch { repo, repo_id, .. } = world.hint("push") else { panic!("no hint") };

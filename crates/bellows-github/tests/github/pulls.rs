@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use bellows_core::ids::{Branch, PullNumber};
 use bellows_core::outside::{Pull, PullState, ServiceError};
 use bellows_github::{Merge, MergeMethod};
@@ -85,7 +87,7 @@ async fn a_branch_with_no_change_is_refused_in_githubs_words() {
     let world = World::with_branch().await;
     let (head, base) = (Branch::new("main"), branch());
     let error = world.repo.open_pull(&head, &base, "Title", "").await.unwrap_err();
-    assert!(matches!(error, ServiceError::Refused(why) if why.contains("No commits between")));
+    assert_matches!(error, ServiceError::Refused(why) if why.contains("No commits between"));
 }
 
 #[tokio::test]
@@ -136,9 +138,9 @@ async fn a_branch_rule_or_a_closing_refuses_the_merge_with_its_reason() {
     let world = World::with_pull().await;
     world.people.set_rules("main", &[Rule::Approvals(1)]);
     let merge = world.merge().await.unwrap();
-    assert!(matches!(&merge, Merge::Refused(why) if why.contains("approving review")), "{merge:?}");
+    assert_matches!(&merge, Merge::Refused(why) if why.contains("approving review"));
     world.people.close(OWNER, 1).unwrap();
-    assert!(matches!(world.merge().await, Ok(Merge::Refused(why)) if why.contains("closed")));
+    assert_matches!(world.merge().await, Ok(Merge::Refused(why)) if why.contains("closed"));
 }
 
 #[tokio::test]

@@ -1,5 +1,6 @@
 //! Answers that the stand-in never gives, from a server that gives only those.
 
+use std::assert_matches;
 use std::fmt::Debug;
 use std::time::Duration;
 
@@ -288,7 +289,7 @@ async fn neither_a_stack_nor_a_server_without_the_call_gets_into_the_queue() {
         let mut pull = open_pull();
         pull["stack"] = stack;
         let ended = serve_json([("/pulls/1", pull)]).await.enqueue(PullNumber(1), &sha()).await;
-        assert!(matches!(ended, Ok(Enqueued::Ended(Merge::Refused(why))) if why.contains(words)));
+        assert_matches!(ended, Ok(Enqueued::Ended(Merge::Refused(why))) if why.contains(words));
     }
 }
 

@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::path::PathBuf;
 
 use bellows_core::ids::{Branch, CommentId, PullNumber, RepoName};
@@ -56,10 +57,8 @@ fn hint(event: &str, payload: &Value) -> Hint {
 
 #[track_caller]
 fn assert_ignored(hint: Hint, words: &str) {
-    assert!(
-        matches!(&hint, Hint::Ignored(reason) if reason.contains(words)),
-        "{hint:?} should be ignored with {words:?}"
-    );
+    assert_matches!(&hint, Hint::Ignored(reason) if reason.contains(words),
+        "{hint:?} should be ignored with {words:?}");
 }
 
 #[test]
@@ -207,7 +206,7 @@ fn every_sample_payload_gives_the_right_hint() {
             "issue_comment" => assert_ignored(hint, "not on a pull request"),
             "pull_request_review" => assert_eq!(hint, pull(PullChange::Reviewed)),
             "pull_request_review_comment" => {
-                assert!(matches!(hint, Hint::Comment { kind: CommentKind::Inline, .. }))
+                assert_matches!(hint, Hint::Comment { kind: CommentKind::Inline, .. })
             }
             "ping" => assert_ignored(hint, "ping"),
             _ => panic!("no expectation for {name}"),

@@ -1,5 +1,6 @@
 //! The client, pointed at the stand-in. All their traffic is checked against GitHub's description.
 
+use std::assert_matches;
 use std::time::Duration;
 
 use bellows_core::ids::{Branch, PullNumber, RepoName, Sha};
@@ -97,7 +98,7 @@ pub fn settings(github: &GitHub) -> Settings {
 #[track_caller]
 pub fn assert_refused<T>(result: Result<T, ServiceError>, words: &str) {
     let error = result.err();
-    assert!(matches!(&error, Some(ServiceError::Refused(why)) if why.contains(words)), "{error:?}");
+    assert_matches!(&error, Some(ServiceError::Refused(why)) if why.contains(words));
 }
 
 pub fn branch() -> Branch {

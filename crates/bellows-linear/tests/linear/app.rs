@@ -1,5 +1,6 @@
 //! Bellows as an OAuth app: its tokens and its agent sessions.
 
+use std::assert_matches;
 use std::time::Duration;
 
 use bellows_core::outside::ServiceError;
@@ -45,7 +46,7 @@ async fn after_a_rate_limit_nothing_is_sent_until_its_reset() {
     linear.fail_next(1, "", Fault::RateLimit(Duration::from_secs(600)));
     assert!(is_unavailable(client.issue(issue).await));
     let error = client.clone().viewer().await.unwrap_err();
-    assert!(matches!(error, ServiceError::Unavailable { retry_after: Some(_), .. }), "{error:?}");
+    assert_matches!(error, ServiceError::Unavailable { retry_after: Some(_), .. });
     assert_eq!(linear.exchanges().len(), 1);
 
     let World { linear, client, .. } = &World::new().await;
@@ -127,5 +128,5 @@ async fn delegations_mentions_prompts_and_stops_are_told_apart() {
 
     linear.stop("sam", id).unwrap();
     let stop = world.hints().pop();
-    assert!(matches!(stop, Some(Hint::SessionStopped { comment, .. }) if comment.author == sam));
+    assert_matches!(stop, Some(Hint::SessionStopped { comment, .. }) if comment.author == sam);
 }

@@ -1,5 +1,6 @@
 //! Answers that the stand-in never gives, from a server that gives only those.
 
+use std::assert_matches;
 use std::time::Duration;
 
 use axum::response::Redirect;
@@ -98,10 +99,8 @@ async fn refusals_say_what_to_fix_whatever_their_status() {
     ] {
         for status in [200, 400] {
             let error = error_for(status, &[], errors(extensions.clone())).await;
-            assert!(
-                matches!(&error, ServiceError::Refused(why) if why.contains(words)),
-                "{error:?}"
-            );
+            assert_matches!(&error, ServiceError::Refused(why) if why.contains(words),
+                "{error:?}");
         }
     }
 }
@@ -109,7 +108,7 @@ async fn refusals_say_what_to_fix_whatever_their_status() {
 #[tokio::test]
 async fn a_key_that_cannot_be_a_header_is_refused_unquoted() {
     let error = write_with(client_at(&listen().await, &format!("first\n{KEY}"))).await;
-    assert!(matches!(error, ServiceError::Refused(why) if why.contains("BELLOWS_LINEAR_API_KEY")));
+    assert_matches!(error, ServiceError::Refused(why) if why.contains("BELLOWS_LINEAR_API_KEY"));
 }
 
 #[tokio::test]

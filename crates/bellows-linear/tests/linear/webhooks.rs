@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use bellows_core::ids::{CommentId, IssueId};
 use bellows_core::outside::{Comment, Delivery, Service, WebhookError};
 use bellows_linear::webhook::{Hint, read, verify};
@@ -97,7 +99,7 @@ fn a_body_that_is_not_one_json_object_with_a_type_is_malformed() {
     let bodies: [&[u8]; 6] =
         [b"", b"null", b"{", b"{}", br#"["Issue", null]"#, b"{\"type\":\"\xff\"}"];
     for body in bodies {
-        assert!(matches!(deliver(body), Err(WebhookError::Malformed(_))), "{body:?}");
+        assert_matches!(deliver(body), Err(WebhookError::Malformed(_)), "{body:?}");
     }
 }
 
@@ -115,7 +117,7 @@ fn a_new_comment_carries_its_words_unless_no_user_wrote_it() {
     };
     assert_eq!(hint("Comment", &payload), expected);
     payload["data"]["userId"] = Value::Null;
-    assert!(matches!(hint("Comment", &payload), Hint::Ignored(why) if why.contains("no user")));
+    assert_matches!(hint("Comment", &payload), Hint::Ignored(why) if why.contains("no user"));
 }
 
 #[test]

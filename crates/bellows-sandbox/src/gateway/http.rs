@@ -1,6 +1,5 @@
 //! The HTTP plumbing that the proxy and the model relay share.
 
-use std::convert::Infallible;
 use std::error::Error;
 use std::{io, iter};
 
@@ -22,7 +21,7 @@ pub async fn serve<F: Future<Output = Response>>(
     client: TcpStream,
     answer: impl Fn(Request<Incoming>) -> F,
 ) -> io::Result<()> {
-    let service = service_fn(|request| answer(request).map(Ok::<_, Infallible>));
+    let service = service_fn(|request| answer(request).map(Ok::<_, !>));
     let connection = http1::Builder::new().serve_connection(TokioIo::new(client), service);
     connection.with_upgrades().await.map_err(io::Error::other)
 }

@@ -1,7 +1,6 @@
 //! Real runs on every Linux back end, aimed only at files, servers and processes made here.
 //!
-//! Needs the Debian packages bubblewrap, curl, nodejs, npm, python3-pytest, chromium and
-//! chromium-headless-shell.
+//! Needs Node.js, and the Debian packages that `scripts/test` installs.
 #![cfg(target_os = "linux")]
 
 mod confinement;

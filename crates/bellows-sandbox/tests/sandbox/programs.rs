@@ -1,5 +1,6 @@
 //! A program starts from wherever it was installed, with no setting.
 
+use std::assert_matches;
 use std::fs;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::symlink;
@@ -19,7 +20,7 @@ async fn a_program_that_cannot_start_is_an_error_that_names_it() {
             sandbox.spawn(command, world.access(), LIMITS).await.err().unwrap()
         };
         let missing = start("no-such-agent".into()).await;
-        assert!(matches!(&missing, SpawnError::NotFound(name) if name.ends_with("no-such-agent")));
+        assert_matches!(&missing, SpawnError::NotFound(name) if name.ends_with("no-such-agent"));
         let error = start(broken.clone()).await.to_string();
         assert!(error.contains("tools/broken") && error.contains("No such file"), "{error}");
     }

@@ -95,7 +95,7 @@ impl Caller {
         };
         let level = if level == Permission::Read { "read" } else { "write" };
         let refusal = Refusal::new(403, format!("Resource not accessible by {holder}"));
-        is_allowed.then_some(()).ok_or_else(|| refusal.needing(format!("{name}={level}")))
+        is_allowed.ok_or_else(|| refusal.needing(format!("{name}={level}")))
     }
 }
 

@@ -167,7 +167,7 @@ pub(super) fn email(login: &str) -> String {
 fn printed(output: Output) -> Result<String> {
     let complaint = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "git failed: {}", complaint.trim());
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    Ok(String::from_utf8_lossy_owned(output.stdout))
 }
 
 fn first_line(text: &str) -> String {

@@ -143,5 +143,5 @@ fn check_place(
 ) -> std::result::Result<(), &'static str> {
     let hunks = files.get(&comment.path).ok_or("Path could not be resolved")?;
     let is_shown = hunks.iter().any(|lines| lines.contains(&comment.line));
-    is_shown.then_some(()).ok_or("Line could not be resolved")
+    is_shown.ok_or("Line could not be resolved")
 }

@@ -33,7 +33,7 @@ pub(super) fn install_workflow_guard(git: &Git) -> std::io::Result<()> {
 pub(super) fn split(request: &Request) -> Option<(&str, &str)> {
     let (name, service) = request.path.split_at(request.path.match_indices('/').nth(1)?.0);
     let is_git = SERVICES.contains(&service) || service.starts_with(LFS);
-    is_git.then(|| (name.strip_suffix(".git").unwrap_or(name), service))
+    is_git.then(|| (name.trim_suffix(".git"), service))
 }
 
 pub(super) fn answer(

@@ -188,7 +188,7 @@ impl State {
 
     fn require_app(&self) -> Result<()> {
         let only_the_app = Error::Forbidden("Only the app that owns a session can write in it");
-        (self.caller == APP).then_some(()).ok_or(only_the_app)
+        (self.caller == APP).ok_or(only_the_app)
     }
 
     fn session_mut(&mut self, id: Uuid) -> Result<&mut Session> {

@@ -111,6 +111,6 @@ impl State {
 
     pub(super) fn require_admin(&self) -> Result<()> {
         let is_admin = self.user(self.caller).is_some_and(|user| user.role == Role::Admin);
-        is_admin.then_some(()).ok_or(Error::Forbidden("Invalid role: admin required"))
+        is_admin.ok_or(Error::Forbidden("Invalid role: admin required"))
     }
 }

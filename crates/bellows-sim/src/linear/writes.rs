@@ -73,7 +73,7 @@ pub(super) fn new_id(
 }
 
 pub(super) fn require(holds: bool, otherwise: &str) -> Result<()> {
-    holds.then_some(()).ok_or_else(|| Error::Input(otherwise.to_owned()))
+    holds.ok_or_else(|| Error::Input(otherwise.to_owned()))
 }
 
 /// An issue's text as Linear keeps it.

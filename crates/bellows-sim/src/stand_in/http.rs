@@ -100,7 +100,7 @@ impl<S: Service> Shared<S> {
         else {
             return Ok(());
         };
-        trap.spring().await.then_some(()).ok_or(StatusCode::BAD_GATEWAY)
+        trap.spring().await.ok_or(StatusCode::BAD_GATEWAY)
     }
 }
 

@@ -155,7 +155,7 @@ impl Data {
             let _ = stdin.write_all(input.as_bytes());
         }
         let succeeded = child.wait().at(&self.path)?.success();
-        succeeded.then_some(()).ok_or_else(|| self.failed("create its database"))
+        succeeded.ok_or_else(|| self.failed("create its database"))
     }
 
     fn settings(&self) -> impl Iterator<Item = String> {

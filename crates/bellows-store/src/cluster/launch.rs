@@ -6,12 +6,13 @@
 //! `/proc/self/fd/9` leads there all the same, with no permission loosened and no capability given.
 
 use std::fs::{self, File};
-use std::os::unix::fs::{MetadataExt, lchown};
+use std::os::unix::fs::{MetadataExt, chown};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use walkdir::WalkDir;
+use rustix::fs::{AtFlags, Gid, Uid, chownat};
+use walkdir::cursor::Cursor;
 
 use super::{At, Result};
 
@@ -52,9 +53,16 @@ impl Account {
         if let Self::Other { uid, gid } = self
             && fs::metadata(data).at(data)?.uid() != uid
         {
-            for entry in WalkDir::new(data).contents_first(true) {
-                lchown(entry.at(data)?.path(), Some(uid), Some(gid)).at(data)?;
+            let (user, group) = (Some(Uid::from_raw(uid)), Some(Gid::from_raw(gid)));
+            let mut walk = Cursor::builder().min_depth(1).contents_first(true).build(data);
+            while let Some(entry) = walk.next() {
+                let entry = entry.at(data)?;
+                // By its open folder, since any part of its path may be turned into a link.
+                let Some(folder) = entry.parent() else { continue };
+                let name = entry.dir_entry().file_name();
+                chownat(folder, name, user, group, AtFlags::SYMLINK_NOFOLLOW).at(data)?;
             }
+            chown(data, Some(uid), Some(gid)).at(data)?;
         }
         Ok(())
     }

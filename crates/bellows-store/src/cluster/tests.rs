@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::fs::{self, Permissions};
 use std::io::{BufRead, BufReader, Read};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
@@ -173,5 +174,5 @@ fn missing_or_mismatched_binaries_are_explained() {
 
     fs::write(data.path().join("PG_VERSION"), "9.6\n").unwrap();
     let error = Binaries::choose(Binaries::installed(Account::Own), data.path()).unwrap_err();
-    assert!(matches!(error, ClusterError::WrongVersion { needed, .. } if needed == "9.6"));
+    assert_matches!(error, ClusterError::WrongVersion { needed, .. } if needed == "9.6");
 }

@@ -6,7 +6,7 @@ use axum::handler::Handler;
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::{get, post};
 use schemars::JsonSchema;
-use schemars::r#gen::{SchemaGenerator, SchemaSettings};
+use schemars::generate::{SchemaGenerator, SchemaSettings};
 use serde_json::{Value, json};
 
 use crate::App;
@@ -22,7 +22,9 @@ pub(super) struct Api {
 
 impl Api {
     pub fn new() -> Self {
-        let schemas = SchemaSettings::openapi3().into_generator();
+        let mut settings = SchemaSettings::draft2020_12();
+        settings.definitions_path = "/components/schemas".into();
+        let schemas = settings.into_generator();
         Self { router: Router::new(), paths: json!({}), schemas, latest: ("", "") }
     }
 
@@ -48,8 +50,8 @@ impl Api {
 
     /// The fields of `T` are query parameters of the latest route.
     pub fn query<T: JsonSchema>(mut self) -> Self {
-        let fields = T::json_schema(&mut self.schemas).into_object().object.unwrap_or_default();
-        let added = (fields.properties.into_iter())
+        let whole = T::json_schema(&mut self.schemas).to_value();
+        let added = (whole["properties"].as_object().into_iter().flatten())
             .map(|(name, schema)| json!({ "name": name, "in": "query", "schema": schema }));
         if let Some(parameters) = self.operation()["parameters"].as_array_mut() {
             parameters.extend(added);
@@ -70,19 +72,15 @@ impl Api {
     }
 
     /// The routes, and the document itself at `path`.
-    pub fn finish(mut self, path: &str) -> Router<App> {
-        let mut schemas = self.schemas.take_definitions();
-        for visitor in self.schemas.visitors_mut() {
-            schemas.values_mut().for_each(|schema| visitor.visit_schema(schema));
-        }
+    pub fn finish(self, path: &str) -> Router<App> {
         let document = json!({
-            "openapi": "3.0.3",
+            "openapi": "3.1.0",
             "info": { "title": "Bellows", "version": env!("CARGO_PKG_VERSION") },
             "security": [{ "admin_token": [] }],
             "paths": self.paths,
             "components": {
                 "securitySchemes": { "admin_token": { "type": "http", "scheme": "bearer" } },
-                "schemas": schemas,
+                "schemas": self.schemas.definitions(),
             },
         });
         let answer = ([(CONTENT_TYPE, "application/json")], Bytes::from(document.to_string()));
@@ -90,7 +88,7 @@ impl Api {
     }
 
     fn describe(mut self, path: &'static str, method: &'static str, summary: &str) -> Self {
-        let names = path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}'));
+        let names = path.split('/').filter_map(|part| part.strip_circumfix('{', '}'));
         let parameters = names.map(|name| {
             json!({ "name": name, "in": "path", "required": true, "schema": { "type": "string" } })
         });

@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::borrow::Cow;
 
 use super::*;
@@ -110,7 +111,7 @@ fn a_key_that_is_removed_or_only_moved_passes() {
 fn redaction_leaves_no_part_of_a_secret() {
     let secrets = Secrets::new(["abcdefgh", "efgh-ijkl", "short"].map(String::from));
     assert_eq!(secrets.redact("1 abcdefgh-ijkl 2 short"), "1 [redacted] 2 short");
-    assert!(matches!(secrets.redact("nothing"), Cow::Borrowed("nothing")));
+    assert_matches!(secrets.redact("nothing"), Cow::Borrowed("nothing"));
     assert!(!format!("{secrets:?}").contains("abc"));
     for line_end in ["\n", "\\n"] {
         assert_eq!(secrets.redact(&format!("a {} b", private_key(line_end))), "a [redacted] b");

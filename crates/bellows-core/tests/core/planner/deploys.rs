@@ -1,5 +1,7 @@
 //! From the merge to Deployed.
 
+use std::assert_matches;
+
 use bellows_core::event::{Event, Outcome};
 use bellows_core::gate::{Question, Trouble};
 use bellows_core::order::{Declined, Reply};
@@ -106,7 +108,7 @@ fn githubs_queue_ends_at_a_person_whether_a_drop_is_announced_or_not() {
     dropped.run();
     silent.wait(61);
     silent.expect_stuck(Trouble::TimedOut { waiting_for: "GitHub's merge queue".into() });
-    assert!(matches!(dropped.question(), Some(Question::Stuck(Trouble::StepFailed { .. }))));
+    assert_matches!(dropped.question(), Some(Question::Stuck(Trouble::StepFailed { .. })));
     assert_snapshot!("queue", sheet([&dropped, &silent].map(last_question)));
     silent.say("retry");
     assert!(silent.is_merged());

@@ -1,5 +1,7 @@
 //! Other people's pull requests, and other people's doings on Bellows' own.
 
+use std::assert_matches;
+
 use bellows_core::event::{Event, Outcome};
 use bellows_core::gate::{Question, Trouble};
 use bellows_core::ids::{Branch, SessionId};
@@ -84,7 +86,7 @@ fn linears_automation_does_not_cancel_a_guest_that_is_starting() {
 fn a_guest_that_cannot_be_read_says_why() {
     let refused = fails(FailureKind::Refused, "the token may not read checks");
     let sim = Sim::new().guest(Colleague).script("observe", vec![refused; 9]).start();
-    assert!(matches!(sim.question(), Some(Question::Stuck(Trouble::StepFailed { .. }))));
+    assert_matches!(sim.question(), Some(Question::Stuck(Trouble::StepFailed { .. })));
 }
 
 #[test]
@@ -107,7 +109,7 @@ fn a_fix_that_someones_push_overtakes_is_made_again() {
     sim.held.clear();
     sim.wait(0);
     let writes = sim.performed.iter().rfind(|step| name(step) == "write");
-    assert!(matches!(writes, Some(Step::Write { on: Some(on), .. }) if *on == theirs));
+    assert_matches!(writes, Some(Step::Write { on: Some(on), .. }) if *on == theirs);
     assert_eq!(sim.times("write"), 3);
 }
 

@@ -1,5 +1,7 @@
 //! Each way back to the builder, its cap, and the verdicts that feed it.
 
+use std::assert_matches;
+
 use bellows_core::check::Loop;
 use bellows_core::crew::Roles;
 use bellows_core::event::{Event, Outcome, Tip};
@@ -146,7 +148,7 @@ fn an_outage_costs_no_try() {
     let outage = fails(FailureKind::Outage { retry_after: None }, "GitHub answered 502");
     let mut sim = Sim::new().script("push", vec![outage; 4]).start();
     for _ in 0..4 {
-        assert!(matches!(sim.slice.status.wait, Wait::Retry { .. }));
+        assert_matches!(sim.slice.status.wait, Wait::Retry { .. });
         sim.wait(1);
     }
     sim.expect(Question::Deploy);
@@ -169,7 +171,7 @@ fn once_there_is_a_commit_each_waits_for_its_own_vendor_at_no_cost() {
         Sim::new().script("review", [vendor_down(), vendor_down(), vendor_down(), says(CHANGES)]);
     let mut sim = sim.script("write", [Act::Usual, vendor_down()]).start();
     for _ in 0..4 {
-        assert!(matches!(sim.slice.status.wait, Wait::Vendor(..)));
+        assert_matches!(sim.slice.status.wait, Wait::Vendor(..));
         sim.wait(1);
     }
     sim.expect(Question::Deploy);

@@ -17,7 +17,7 @@ pub fn settings(args: &Args) -> String {
     ];
     let mut table = "";
     let fill = |line: &'static str| {
-        let setting = line.strip_prefix('#').unwrap_or(line);
+        let setting = line.trim_prefix('#');
         if setting.starts_with('[') {
             table = setting;
         }

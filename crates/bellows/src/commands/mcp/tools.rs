@@ -11,7 +11,7 @@ use bellows_core::route::Repo;
 use bellows_core::slice::Slice;
 use bellows_core::text;
 use bellows_git::Local;
-use rmcp::schemars::{self, JsonSchema};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;

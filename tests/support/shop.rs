@@ -42,12 +42,12 @@ pub struct Shop {
 pub struct Ticket(pub String);
 
 impl Ticket {
-    fn pull<'a>(&self, repo: &'a RepoState) -> Option<&'a Pull> {
+    pub(super) fn pull<'a>(&self, repo: &'a RepoState) -> Option<&'a Pull> {
         repo.pulls.iter().rfind(|pull| pull.title.starts_with(&format!("{}:", self.0)))
     }
 }
 
-fn pull_texts(pull: &Pull) -> impl Iterator<Item = &String> {
+pub(super) fn pull_texts(pull: &Pull) -> impl Iterator<Item = &String> {
     pull.comments
         .iter()
         .map(|comment| &comment.body)
@@ -341,6 +341,6 @@ impl Shop {
 
 pub(super) const STATUS_MARK: &str = "**Bellows: ";
 
-fn says(body: &str, words: &str) -> bool {
+pub(super) fn says(body: &str, words: &str) -> bool {
     body.contains(words) && !body.contains(STATUS_MARK)
 }

@@ -2,7 +2,7 @@
 
 use bellows_sim::github::{Merge, NewPull, Permission, RepoState};
 
-use super::shop::STATUS_MARK;
+use super::shop::{STATUS_MARK, pull_texts, says};
 use super::{BRIEF, Shop, Ticket};
 
 /// Someone with write permission, once they have pushed or proposed through these verbs.
@@ -40,9 +40,14 @@ impl Shop {
         self.comment(ticket, "/bellows approve");
     }
 
+    /// The head is read anew each time, since a card can be void before the next commit is pushed.
     pub async fn expect_card(&self, ticket: &Ticket) -> String {
-        let head = self.expect_pull(ticket).await.head_sha;
-        self.expect_comment(ticket, &format!("Ready to deploy {}", &head[..7])).await
+        let find = |repo: &RepoState| {
+            let pull = ticket.pull(repo)?;
+            let title = format!("Ready to deploy {:.7}", pull.head_sha);
+            pull_texts(pull).find(|text| says(text, &title)).cloned()
+        };
+        self.expect("the card of the pull request's head", self.repo.wait_until(find)).await
     }
 
     /// The pull request's status comment, once it holds these words.

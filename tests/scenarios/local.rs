@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::Command;
 
-use crate::support::{Act, Role, Shop, assert_has, assert_lacks, git, signal};
+use crate::support::{Act, Role, Shop, assert_has, assert_lacks, binary, git, signal};
 
 async fn typed(shop: &Shop, repo: &Path, args: &[&str]) -> (i32, String) {
     shop.finish(shop.bellows().args(args).current_dir(repo)).await
@@ -106,7 +106,7 @@ async fn a_protected_change_can_be_read_and_then_allowed_at_the_terminal() {
     assert_has(&typed(&shop, &repo, &["run", "BRIEF.md", "--diff"]).await.1, &["+MODE=[2Jloud"]);
 
     let bellows = shop.bellows();
-    let line = shlex::try_join([env!("CARGO_BIN_EXE_bellows"), "run", "BRIEF.md"]).unwrap();
+    let line = shlex::try_join([binary().to_str().unwrap(), "run", "BRIEF.md"]).unwrap();
     let mut terminal = Command::new("script");
     terminal.env_clear().envs(bellows.as_std().get_envs().filter_map(|(k, v)| Some((k, v?))));
     terminal.env("BELLOWS_CONFIG", shop.home().join("bellows.toml")).current_dir(&repo);

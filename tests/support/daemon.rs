@@ -9,7 +9,7 @@ use tokio::process::{Child, ChildStdout, Command};
 
 /// `bellows`, with an empty environment and `home` as its home.
 pub fn bellows(home: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_bellows"));
+    let mut command = Command::new(super::binary());
     command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", home);
     command.current_dir(home).stdin(Stdio::null()).kill_on_drop(true);
     command

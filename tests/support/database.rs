@@ -9,6 +9,8 @@ use sqlx::{AssertSqlSafe, ConnectOptions};
 use tokio::sync::OnceCell;
 use uuid::Uuid;
 
+use super::paths::scratch_root;
+
 /// It ends with this process, and the next run removes its files.
 static SERVER: OnceCell<Throwaway> = OnceCell::const_new();
 
@@ -37,7 +39,7 @@ pub enum Database {
 }
 
 async fn start() -> Throwaway {
-    let server = Throwaway::start(concat!(env!("CARGO_TARGET_TMPDIR"), "/postgres")).await.unwrap();
+    let server = Throwaway::start(scratch_root().join("postgres")).await.unwrap();
     let options = server.connect_options();
     // A template must have no connection, and those of a runtime end with it.
     let migrate = move || tokio::runtime::Runtime::new().unwrap().block_on(Store::open(options));

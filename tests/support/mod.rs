@@ -11,6 +11,7 @@ mod database;
 mod machine;
 mod opening;
 mod operator;
+mod paths;
 mod shop;
 mod stored;
 mod team;
@@ -29,6 +30,7 @@ pub use self::daemon::bellows;
 pub use self::machine::Machine;
 pub use self::opening::{ADMIN_TOKEN, MODEL_KEY, Opening, WEBHOOK_SECRET};
 pub use self::operator::git;
+pub use self::paths::{binary, scratch_folder};
 pub use self::shop::{BRIEF, OWNER, Shop, Ticket};
 pub use self::team::SAM;
 
@@ -43,11 +45,6 @@ static AGENT_CLIS: LazyLock<PathBuf> = LazyLock::new(|| {
     );
     root.join(".tools/node_modules/.bin")
 });
-
-/// Not under /tmp, where Codex behaves differently.
-pub fn scratch_folder() -> tempfile::TempDir {
-    tempfile::TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap()
-}
 
 /// A folder that is not there is empty.
 pub fn entries(folder: impl AsRef<Path>) -> Vec<PathBuf> {

@@ -7,7 +7,7 @@ use bellows_sandbox::{
     Access, Choice, Command, Ending, Grants, Limits, Output, Ports, Sandbox, Setup,
 };
 
-use crate::support::scratch_folder;
+use crate::support::{binary, scratch_folder};
 use crate::times::Times;
 
 const RUNS: usize = 40;
@@ -40,7 +40,7 @@ async fn measure(choice: Choice, ports: Ports) -> Result<Times, String> {
     let setup = Setup {
         choice,
         grants: Grants::default(),
-        helper: env!("CARGO_BIN_EXE_bellows").into(),
+        helper: binary(),
         scratch: data.path().join("tmp"),
         hidden: vec![data.path().into()],
     };

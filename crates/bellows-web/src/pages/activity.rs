@@ -2,7 +2,7 @@
 
 use axum::extract::State;
 use axum::http::Uri;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::layout::{Frame, Tab};
 use super::parts::{empty, moment, older};
@@ -18,7 +18,7 @@ pub(super) async fn page(
     visitor: Visitor,
     Params(place): Params<Before>,
     uri: Uri,
-) -> Served<Markup> {
+) -> Served<Html> {
     visitor.as_operator()?;
     let page = app.store().actions(place.before, PAGE).await?;
     let frame =

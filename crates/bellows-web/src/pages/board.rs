@@ -7,7 +7,7 @@ use axum::http::Uri;
 use bellows_core::ids::SliceId;
 use bellows_core::plan::Stage;
 use bellows_store::{Filter, Page, Summary};
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::layout::{Frame, Tab};
 use super::parts::{Tone, between, count, elapsed, empty, figure, icon, marked, older, stage_icon};
@@ -47,7 +47,7 @@ pub(super) async fn page(
     visitor: Visitor,
     Params(filter): Params<Filter>,
     uri: Uri,
-) -> Served<Markup> {
+) -> Served<Html> {
     let overview = app.overview(&visitor).await?;
     let list =
         async |filter: Filter, most| app.store().summaries(&filter, visitor.repos(), most).await;
@@ -95,7 +95,7 @@ pub(super) async fn page(
     }))
 }
 
-fn at_a_glance(overview: &Overview, troubles: &[String]) -> Markup {
+fn at_a_glance(overview: &Overview, troubles: &[String]) -> Html {
     let load = &overview.load;
     let questions =
         if load.needs_person == 0 { "Nothing to answer" } else { "Waiting for an answer" };
@@ -114,7 +114,7 @@ fn at_a_glance(overview: &Overview, troubles: &[String]) -> Markup {
 }
 
 /// Oldest first, so that a new question moves no button from under a finger.
-fn questions(visitor: &Visitor, asking: &Slices, total: u64) -> Markup {
+fn questions(visitor: &Visitor, asking: &Slices, total: u64) -> Html {
     let mut slices: Vec<_> = asking.items.iter().collect();
     slices.sort_by_key(|slice| slice.since);
     html! {
@@ -131,7 +131,7 @@ fn questions(visitor: &Visitor, asking: &Slices, total: u64) -> Markup {
 }
 
 /// The furthest stage first, and in each what runs or has a problem.
-fn by_stage(going: &Slices) -> Markup {
+fn by_stage(going: &Slices) -> Html {
     let mut stages: BTreeMap<_, Vec<_>> = BTreeMap::new();
     let mut slices: Vec<_> = going.items.iter().collect();
     slices.sort_by_key(|slice| (slice.problems.is_empty(), slice.running == 0, slice.id));
@@ -160,7 +160,7 @@ fn by_stage(going: &Slices) -> Markup {
     }
 }
 
-fn recently_finished(slices: &Slices) -> Markup {
+fn recently_finished(slices: &Slices) -> Html {
     html! {
         @if !slices.items.is_empty() {
             section #finished {
@@ -174,7 +174,7 @@ fn recently_finished(slices: &Slices) -> Markup {
     }
 }
 
-fn row(slice: &Summary, names_stage: bool) -> Markup {
+fn row(slice: &Summary, names_stage: bool) -> Html {
     html! {
         li.slice id={ "slice-" (slice.id) } {
             span.key { (slice.name()) }
@@ -205,7 +205,7 @@ fn row(slice: &Summary, names_stage: bool) -> Markup {
     }
 }
 
-pub(super) fn title(slice: &Summary) -> Markup {
+pub(super) fn title(slice: &Summary) -> Html {
     html! {
         a.title href={ "/slices/" (slice.id) } { (slice.title) }
         @if let Some(author) = &slice.author { " " span.author { "by " (author) } }
@@ -213,7 +213,7 @@ pub(super) fn title(slice: &Summary) -> Markup {
 }
 
 /// Agent, round, cost and elapsed time.
-pub(super) fn facts(slice: &Summary) -> Markup {
+pub(super) fn facts(slice: &Summary) -> Html {
     html! {
         div.facts {
             span.agents { @for agent in &slice.agents { span.chip { (agent) } } }
@@ -230,7 +230,7 @@ fn stage_name(stage: Stage) -> String {
     serde_json::to_string(&stage).unwrap_or_default().replace('"', "")
 }
 
-fn search(app: &App, visitor: &Visitor, filter: &Filter) -> Markup {
+fn search(app: &App, visitor: &Visitor, filter: &Filter) -> Html {
     let mut repos: Vec<_> =
         app.engine.repos.iter().map(|repo| repo.name.as_str().to_lowercase()).collect();
     repos.retain(|repo| visitor.repos().is_none_or(|visible| visible.contains(repo)));
@@ -258,7 +258,7 @@ fn search(app: &App, visitor: &Visitor, filter: &Filter) -> Markup {
 }
 
 /// An empty board says how to fill it.
-fn next_step(app: &App) -> Markup {
+fn next_step(app: &App) -> Html {
     let engine = &app.engine;
     let (title, advice) = if engine.repos.iter().all(|repo| repo.linear_team.is_none()) {
         let advice = html! {

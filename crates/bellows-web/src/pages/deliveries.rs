@@ -5,7 +5,7 @@ use axum::http::Uri;
 use axum::response::Redirect;
 use bellows_core::text;
 use bellows_store::{Disposal, Only, Receipt, ReceiptFilter};
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::layout::{Frame, Tab};
 use super::parts::{Tone, capitalised, csrf, empty, marked, moment, older};
@@ -24,7 +24,7 @@ pub(super) async fn list(
     visitor: Visitor,
     Params(filter): Params<ReceiptFilter>,
     uri: Uri,
-) -> Served<Markup> {
+) -> Served<Html> {
     visitor.as_operator()?;
     let page = app.store().receipts(&filter, PAGE).await?;
     let views = [
@@ -72,7 +72,7 @@ fn source(receipt: &Receipt) -> &'static str {
     if receipt.service == "github" { "GitHub" } else { "Linear" }
 }
 
-fn outcome(receipt: &Receipt) -> Markup {
+fn outcome(receipt: &Receipt) -> Html {
     let disposal = receipt.disposal();
     let tone = match disposal {
         Disposal::Queued => Tone::Live,
@@ -84,7 +84,7 @@ fn outcome(receipt: &Receipt) -> Markup {
     marked(tone, capitalised(&disposal.to_string()))
 }
 
-fn row(receipt: &Receipt) -> Markup {
+fn row(receipt: &Receipt) -> Html {
     html! {
         li.delivery id={ "delivery-" (receipt.service) "-" (receipt.id) } {
             span.muted { (source(receipt)) }
@@ -99,7 +99,7 @@ pub(super) async fn one(
     State(app): State<App>,
     visitor: Visitor,
     Path(id): Path<String>,
-) -> Served<Markup> {
+) -> Served<Html> {
     visitor.as_operator()?;
     let (receipt, payload) = tokio::try_join!(app.store().receipt(&id), app.store().payload(&id))?;
     let (receipt, payload) = receipt.zip(payload).ok_or_else(|| Problem::missing("delivery"))?;

@@ -3,7 +3,7 @@
 use axum::extract::{Path, State};
 use bellows_core::ids::SliceId;
 use bellows_store::Summary;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::layout::{Frame, Tab};
 use super::parts::{count, crumbs, empty};
@@ -18,7 +18,7 @@ pub(super) async fn page(
     State(app): State<App>,
     visitor: Visitor,
     Path(id): Path<SliceId>,
-) -> Served<Markup> {
+) -> Served<Html> {
     let slice = app.slice_for(&visitor, id).await?;
     let patch = match app.engine.patch(&slice).await {
         // An ended slice's commits are not kept.
@@ -53,7 +53,7 @@ pub(super) async fn page(
     }))
 }
 
-fn file(part: &str) -> Markup {
+fn file(part: &str) -> Html {
     let (names, rest) = part.split_once('\n').unwrap_or((part, ""));
     let (header, hunks) = rest.split_at(rest.find("\n@@").map_or(rest.len(), |end| end + 1));
     let name = match names.strip_prefix("a/").and_then(|names| names.split_once(" b/")) {
@@ -78,7 +78,7 @@ fn file(part: &str) -> Markup {
 }
 
 /// Each line with its number in the new file, which is what findings name.
-fn numbered(hunks: &str) -> Markup {
+fn numbered(hunks: &str) -> Html {
     let mut next: u64 = 0;
     let lines = hunks.lines().map(|text| {
         if let Some((_, new_side)) = text.strip_prefix("@@").and_then(|it| it.split_once('+')) {
@@ -91,7 +91,7 @@ fn numbered(hunks: &str) -> Markup {
     html! { @for line in lines { (line) } }
 }
 
-pub(super) fn line(text: &str, number: Option<u64>) -> Markup {
+pub(super) fn line(text: &str, number: Option<u64>) -> Html {
     let class = match text.chars().next() {
         Some('+') => Some("added"),
         Some('-') => Some("removed"),

@@ -7,12 +7,12 @@ use bellows_core::ids::Seq;
 use bellows_core::slice::Slice;
 use bellows_core::text::Severity;
 use bellows_core::view;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::markdown::prose;
 use super::parts::{Tone, capitalised, count, marked, moment};
 
-pub(super) fn by_commit(slice: &Slice) -> Markup {
+pub(super) fn by_commit(slice: &Slice) -> Html {
     let counting: BTreeSet<Seq> = slice.head_evidence().map(|evidence| evidence.seq).collect();
     let commits = slice.evidence.chunk_by(|one, next| one.subject == next.subject);
     html! {
@@ -26,7 +26,7 @@ pub(super) fn by_commit(slice: &Slice) -> Markup {
 }
 
 /// `results` have one subject, and there is at least one.
-fn commit(slice: &Slice, results: &[Evidence], counting: &BTreeSet<Seq>) -> Markup {
+fn commit(slice: &Slice, results: &[Evidence], counting: &BTreeSet<Seq>) -> Html {
     let first = &results[0];
     let counts = |evidence: &Evidence| counting.contains(&evidence.seq);
     let is_head = slice.commit() == Some(&first.subject.commit);
@@ -49,7 +49,7 @@ fn commit(slice: &Slice, results: &[Evidence], counting: &BTreeSet<Seq>) -> Mark
     }
 }
 
-fn result(slice: &Slice, evidence: &Evidence, counts: bool) -> Markup {
+fn result(slice: &Slice, evidence: &Evidence, counts: bool) -> Html {
     let line = if counts { view::check_line } else { view::result_line }(slice, evidence);
     let has_more = evidence.verdict != Verdict::Pass || evidence.check.agent().is_some();
     html! {
@@ -62,7 +62,7 @@ fn result(slice: &Slice, evidence: &Evidence, counts: bool) -> Markup {
     }
 }
 
-pub(super) fn findings(slice: &Slice) -> Markup {
+pub(super) fn findings(slice: &Slice) -> Html {
     let opinions: Vec<_> =
         slice.evidence.iter().filter(|one| one.check.agent().is_some()).collect();
     let rounds =
@@ -78,7 +78,7 @@ pub(super) fn findings(slice: &Slice) -> Markup {
     }
 }
 
-fn round(number: u32, opinions: &[&Evidence]) -> Markup {
+fn round(number: u32, opinions: &[&Evidence]) -> Html {
     let items: Vec<_> = opinions.iter().flat_map(|opinion| points(opinion)).collect();
     let total =
         if items.is_empty() { "No findings".into() } else { count(items.len() as u64, "finding") };
@@ -93,7 +93,7 @@ fn round(number: u32, opinions: &[&Evidence]) -> Markup {
     }
 }
 
-fn points(opinion: &Evidence) -> Vec<Markup> {
+fn points(opinion: &Evidence) -> Vec<Html> {
     let by = opinion.check.agent().map(|agent| agent.name.as_str()).unwrap_or_default();
     let point = |(tone, weight): (Tone, &str), place: Option<String>, text: &str| {
         html! {

@@ -2,7 +2,7 @@
 
 use axum::extract::State;
 use axum::response::Redirect;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::parts::{Tone, capitalised, count, csrf, marked, moment, notice};
 use crate::App;
@@ -39,7 +39,7 @@ pub(super) fn troubles(app: &App, overview: &Overview) -> Vec<String> {
         .collect()
 }
 
-pub(super) fn pause_notice(visitor: &Visitor, overview: &Overview) -> Markup {
+pub(super) fn pause_notice(visitor: &Visitor, overview: &Overview) -> Html {
     html! {
         @if let Some(halt) = &overview.paused {
             (notice(Tone::Warn, html! {
@@ -53,7 +53,7 @@ pub(super) fn pause_notice(visitor: &Visitor, overview: &Overview) -> Markup {
     }
 }
 
-fn switch(visitor: &Visitor, action: &str, label: &str) -> Markup {
+fn switch(visitor: &Visitor, action: &str, label: &str) -> Html {
     html! {
         @if visitor.is_operator() {
             form method="post" action=(action) { (csrf(visitor)) button { (label) } }
@@ -66,7 +66,7 @@ pub(super) fn panel(
     visitor: &Visitor,
     overview: &Overview,
     troubles: &[String],
-) -> Markup {
+) -> Html {
     let has_token = app.engine.github.as_ref().is_some_and(|github| !github.is_app());
     let is_unheard = has_token && !app.engine.house.notifies;
     let (load, workers) = (&overview.load, overview.workers as u64);
@@ -133,7 +133,7 @@ pub(super) fn panel(
     }
 }
 
-fn vendor(vendor: &VendorHealth) -> Markup {
+fn vendor(vendor: &VendorHealth) -> Html {
     html! {
         li {
             div.spread {
@@ -149,7 +149,7 @@ fn vendor(vendor: &VendorHealth) -> Markup {
     }
 }
 
-fn sandbox(sandbox: &SandboxHealth) -> Markup {
+fn sandbox(sandbox: &SandboxHealth) -> Html {
     let tone = match (sandbox.confines, sandbox.gaps.is_empty()) {
         (true, true) => Tone::Good,
         (true, false) => Tone::Warn,

@@ -1,14 +1,14 @@
 //! The frame around every page.
 
 use axum::http::StatusCode;
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Html, html};
 
 use super::parts::{Tone, csrf, icon, notice};
 use crate::events::Interest;
 use crate::visitor::Visitor;
 use crate::{Web, assets};
 
-const ICONS: PreEscaped<&str> = PreEscaped(include_str!("../../assets/icons.svg"));
+const ICONS: Html = Html::from_already_escaped_const(include_str!("../../assets/icons.svg"));
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Tab {
@@ -27,7 +27,7 @@ pub(super) struct Frame<'a> {
 }
 
 impl Frame<'_> {
-    pub fn around(self, content: Markup) -> Markup {
+    pub fn around(self, content: Html) -> Html {
         let tabs = [
             (Tab::Board, "/", "Board", true),
             (Tab::Scorecard, "/scorecard", "Scorecard", true),
@@ -59,7 +59,7 @@ impl Frame<'_> {
     }
 }
 
-fn document(title: &str, body: Markup) -> Markup {
+fn document(title: &str, body: Html) -> Html {
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -76,12 +76,12 @@ fn document(title: &str, body: Markup) -> Markup {
     }
 }
 
-fn logo() -> Markup {
+fn logo() -> Html {
     html! { img src=(assets::address("icon.svg")) alt="" width="22" height="22"; }
 }
 
 /// `then` is where the person wanted to go.
-pub(crate) fn sign_in(web: &Web, then: &str, refusal: Option<&str>) -> Markup {
+pub(crate) fn sign_in(web: &Web, then: &str, refusal: Option<&str>) -> Html {
     // GitHub sends the browser back to `public_url`, so the trip's cookie must be set there.
     let github = web.github_sign_in.as_ref().map(|_| {
         let query = serde_urlencoded::to_string([("then", then)]).unwrap_or_default();
@@ -114,7 +114,7 @@ pub(crate) fn sign_in(web: &Web, then: &str, refusal: Option<&str>) -> Markup {
     document("Sign in", body)
 }
 
-pub(crate) fn problem(visitor: &Visitor, status: StatusCode, message: &str) -> Markup {
+pub(crate) fn problem(visitor: &Visitor, status: StatusCode, message: &str) -> Html {
     let title = status.canonical_reason().unwrap_or("Error");
     Frame { visitor, title, tab: None, live: None }.around(html! {
         div.empty {

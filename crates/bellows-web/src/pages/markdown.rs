@@ -1,6 +1,6 @@
 //! Markdown as HTML that can do nothing: no raw HTML, no images, and only http(s) links.
 
-use maud::{Markup, PreEscaped, Render, html};
+use maud::{Html, ToHtml, html};
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use super::parts::{Tone, is_web_address};
@@ -8,7 +8,7 @@ use super::parts::{Tone, is_web_address};
 /// The signs that start a check's line. Not every device has them, so icons stand in.
 const SIGNS: [(&str, Tone); 3] = [("✅ ", Tone::Good), ("❌ ", Tone::Bad), ("⚠️ ", Tone::Warn)];
 
-pub(super) fn prose(markdown: &str) -> Markup {
+pub(super) fn prose(markdown: &str) -> Html {
     let mut out = String::new();
     let mut closers = Vec::new();
     for event in Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
@@ -18,18 +18,18 @@ pub(super) fn prose(markdown: &str) -> Markup {
             Event::Text(text) if out.ends_with("<li>") || out.ends_with("<p>") => {
                 let signed = |(sign, tone)| Some(html! { (tone) (text.strip_prefix(sign)?) });
                 let line = SIGNS.into_iter().find_map(signed);
-                line.unwrap_or_else(|| text.render()).render_to(&mut out);
+                out.push_str(&line.unwrap_or_else(|| text.to_html()).into_string());
             }
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
-                text.render_to(&mut out);
+                out.push_str(&text.to_html().into_string());
             }
-            Event::Code(code) => html! { code { (code) } }.render_to(&mut out),
+            Event::Code(code) => out.push_str(&html! { code { (code) } }.into_string()),
             Event::SoftBreak | Event::HardBreak => out.push_str("<br>"),
             Event::Rule => out.push_str("<hr>"),
             _ => {}
         }
     }
-    html! { div.prose { (PreEscaped(out)) } }
+    html! { div.prose { (Html::from_already_escaped(out)) } }
 }
 
 /// Writes the start of an element, and returns its end.
@@ -54,7 +54,7 @@ fn open(tag: &Tag, out: &mut String) -> &'static str {
         Tag::Strikethrough => ("<del>", "</del>"),
         Tag::Link { dest_url, .. } if is_web_address(dest_url) => {
             out.push_str("<a rel=\"noreferrer nofollow\" href=\"");
-            dest_url.render_to(out);
+            out.push_str(&dest_url.to_html().into_string());
             ("\">", "</a>")
         }
         _ => ("", ""),
@@ -66,7 +66,8 @@ fn open(tag: &Tag, out: &mut String) -> &'static str {
 #[cfg(test)]
 mod tests {
     fn inside(markdown: &str) -> String {
-        super::prose(markdown).0.replace("<div class=\"prose\"><p>", "").replace("</p></div>", "")
+        let whole = super::prose(markdown).into_string();
+        whole.replace("<div class=\"prose\"><p>", "").replace("</p></div>", "")
     }
 
     #[test]

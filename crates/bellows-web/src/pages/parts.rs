@@ -5,7 +5,7 @@ use bellows_core::ids::Time;
 use bellows_core::plan::Stage;
 use bellows_store::Summary;
 use chrono::{SecondsFormat, Utc};
-use maud::{Markup, Render, html};
+use maud::{Html, Output, ToHtml, html};
 
 use crate::query::next_page;
 use crate::visitor::Visitor;
@@ -32,17 +32,17 @@ impl Tone {
     }
 }
 
-impl Render for Tone {
-    fn render(&self) -> Markup {
-        icon(self.name())
+impl ToHtml for Tone {
+    fn append_html_to(&self, output: &mut Output) {
+        output.push(icon(self.name()));
     }
 }
 
-pub(super) fn icon(name: &str) -> Markup {
+pub(super) fn icon(name: &str) -> Html {
     html! { svg class={ "icon " (name) } aria-hidden="true" { use href={ "#icon-" (name) } {} } }
 }
 
-pub(super) fn stage_icon(stage: Stage) -> Markup {
+pub(super) fn stage_icon(stage: Stage) -> Html {
     icon(match stage {
         Stage::Starting => "idle",
         Stage::Building => "quarter",
@@ -53,25 +53,25 @@ pub(super) fn stage_icon(stage: Stage) -> Markup {
     })
 }
 
-pub(super) fn marked(tone: Tone, words: impl Render) -> Markup {
+pub(super) fn marked(tone: Tone, words: impl ToHtml) -> Html {
     html! { span.marked { (tone) span { (words) } } }
 }
 
-pub(super) fn notice(tone: Tone, content: Markup) -> Markup {
+pub(super) fn notice(tone: Tone, content: Html) -> Html {
     html! { div class={ "notice " (tone.name()) } role="status" { (tone) div { (content) } } }
 }
 
-pub(super) fn csrf(visitor: &Visitor) -> Markup {
+pub(super) fn csrf(visitor: &Visitor) -> Html {
     html! { @if let Some(csrf) = visitor.csrf() { input type="hidden" name="csrf" value=(csrf); } }
 }
 
 /// The script puts it in the reader's zone.
-pub(super) fn moment(at: Time) -> Markup {
+pub(super) fn moment(at: Time) -> Html {
     html! { time datetime=(machine_time(at)) { (at.format("%b %-d, %H:%M UTC")) } }
 }
 
 /// The script keeps it running.
-pub(super) fn elapsed(since: Time) -> Markup {
+pub(super) fn elapsed(since: Time) -> Html {
     html! { time data-elapsed datetime=(machine_time(since)) { (between(since, Utc::now())) } }
 }
 
@@ -116,7 +116,7 @@ pub(super) fn is_web_address(address: &str) -> bool {
 }
 
 /// A button to an address that came from outside, if that is safe to follow.
-pub(super) fn outside_link(address: Option<&str>, words: &str) -> Markup {
+pub(super) fn outside_link(address: Option<&str>, words: &str) -> Html {
     html! {
         @if let Some(address) = address.filter(|address| is_web_address(address)) {
             a.button href=(address) rel="noreferrer" { (words) (icon("out")) }
@@ -124,7 +124,7 @@ pub(super) fn outside_link(address: Option<&str>, words: &str) -> Markup {
     }
 }
 
-pub(super) fn crumbs(slice: &Summary, below: Option<&str>) -> Markup {
+pub(super) fn crumbs(slice: &Summary, below: Option<&str>) -> Html {
     html! {
         nav.crumbs aria-label="Breadcrumb" {
             a href="/" { "Board" }
@@ -138,17 +138,17 @@ pub(super) fn crumbs(slice: &Summary, below: Option<&str>) -> Markup {
     }
 }
 
-pub(super) fn older(uri: &Uri, next: Option<impl std::fmt::Display>) -> Markup {
+pub(super) fn older(uri: &Uri, next: Option<impl std::fmt::Display>) -> Html {
     html! {
         @if let Some(next) = next { p.more { a.button href=(next_page(uri, next)) { "Older" } } }
     }
 }
 
-pub(super) fn empty(title: &str, advice: impl Render) -> Markup {
+pub(super) fn empty(title: &str, advice: impl ToHtml) -> Html {
     html! { div.empty.panel { (icon("tray")) h2 { (title) } p { (advice) } } }
 }
 
 /// One of the big figures at the top of a page.
-pub(super) fn figure(label: &str, value: impl Render, note: impl Render) -> Markup {
+pub(super) fn figure(label: &str, value: impl ToHtml, note: impl ToHtml) -> Html {
     html! { div { dt { (label) } dd.value { (value) } dd.note { (note) } } }
 }

@@ -13,7 +13,7 @@ use bellows_core::route::Standing;
 use bellows_core::slice::Slice;
 use bellows_core::view;
 use bellows_store::{Asked, Choice, Summary};
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::board;
 use super::markdown::prose;
@@ -39,7 +39,7 @@ pub(super) async fn answer(
     Ok(Redirect::to(&format!("/slices/{id}?order={}", answer.order)))
 }
 
-pub(super) fn on_board(visitor: &Visitor, slice: &Summary) -> Markup {
+pub(super) fn on_board(visitor: &Visitor, slice: &Summary) -> Html {
     let Some(asked) = &slice.question else {
         return html! {};
     };
@@ -63,7 +63,7 @@ pub(super) fn on_board(visitor: &Visitor, slice: &Summary) -> Markup {
     }
 }
 
-pub(super) fn in_full(visitor: &Visitor, slice: &Slice, summary: &Summary) -> Markup {
+pub(super) fn in_full(visitor: &Visitor, slice: &Slice, summary: &Summary) -> Html {
     let Some((gate, asked)) = slice.status.gate.as_ref().zip(summary.question.as_ref()) else {
         return html! {};
     };
@@ -79,11 +79,11 @@ pub(super) fn in_full(visitor: &Visitor, slice: &Slice, summary: &Summary) -> Ma
     }
 }
 
-fn asked_since(slice: &Summary) -> Markup {
+fn asked_since(slice: &Summary) -> Html {
     html! { span.asked { "asked " (elapsed(slice.since)) " ago" } }
 }
 
-fn both_sides(slice: &Slice) -> Markup {
+fn both_sides(slice: &Slice) -> Html {
     html! {
         div.sides {
             div {
@@ -103,7 +103,7 @@ fn both_sides(slice: &Slice) -> Markup {
 }
 
 /// The commands that need no question.
-pub(super) fn steering(visitor: &Visitor, slice: &Slice, summary: &Summary) -> Markup {
+pub(super) fn steering(visitor: &Visitor, slice: &Slice, summary: &Summary) -> Html {
     let can_change = slice.head.is_some() && slice.landed.is_none();
     // An outsider's commit runs only in answer to the question about it.
     let may_run =
@@ -128,13 +128,8 @@ pub(super) fn steering(visitor: &Visitor, slice: &Slice, summary: &Summary) -> M
     }
 }
 
-fn buttons(
-    visitor: &Visitor,
-    slice: &Summary,
-    asked: Option<&Asked>,
-    choices: &[Choice],
-) -> Markup {
-    let form = |choice: &Choice, content: Markup| {
+fn buttons(visitor: &Visitor, slice: &Summary, asked: Option<&Asked>, choices: &[Choice]) -> Html {
+    let form = |choice: &Choice, content: Html| {
         html! {
             form method="post" action={ "/slices/" (slice.id) "/commands" } {
                 (csrf(visitor))
@@ -181,7 +176,7 @@ fn has_sheet(choice: &Choice) -> bool {
     matches!(choice.command.as_str(), "fix" | "cancel")
 }
 
-fn confirmation(slice: &Summary, choice: &Choice, sheet: &str) -> Markup {
+fn confirmation(slice: &Summary, choice: &Choice, sheet: &str) -> Html {
     let is_fix = choice.command == "fix";
     html! {
         p { strong { (capitalised(&choice.command)) " " (slice.name()) } }

@@ -10,7 +10,7 @@ use bellows_core::ids::RunId;
 use bellows_core::text;
 use bellows_store::{FileEntry, Summary};
 use futures_util::stream;
-use maud::{Markup, html};
+use maud::{Html, html};
 use serde::Deserialize;
 
 use super::diff;
@@ -47,7 +47,7 @@ pub(super) async fn page(
     Path(id): Path<RunId>,
     Params(part): Params<Part>,
     uri: Uri,
-) -> Served<Markup> {
+) -> Served<Html> {
     let (slice, run) = app.run_for(&visitor, id).await?;
     let store = app.store();
     let (chunks, prompt, mut files) = tokio::try_join!(
@@ -85,7 +85,7 @@ pub(super) async fn page(
     }))
 }
 
-fn standing(run: &RunReport) -> Markup {
+fn standing(run: &RunReport) -> Html {
     html! {
         p.standing {
             span.pill {
@@ -107,14 +107,14 @@ fn standing(run: &RunReport) -> Markup {
     }
 }
 
-fn length(run: &RunReport) -> Markup {
+fn length(run: &RunReport) -> Html {
     html! {
         @if run.is_live { (elapsed(run.started)) }
         @else if let Some(ended) = run.ended { (between(run.started, ended)) }
     }
 }
 
-fn item(entry: &Entry, is_agents: bool) -> Markup {
+fn item(entry: &Entry, is_agents: bool) -> Html {
     match entry {
         Entry::Message { text } => html! { (icon("say")) (prose(text)) },
         Entry::Command { text } => html! { (icon("run")) pre.command { (text) } },
@@ -140,14 +140,14 @@ fn item(entry: &Entry, is_agents: bool) -> Markup {
     }
 }
 
-fn folded(text: &str, content: Markup) -> Markup {
+fn folded(text: &str, content: Html) -> Html {
     match text.lines().count() {
         ..=SHORT_OUTPUT_LINES => content,
         lines => html! { details { summary { (count(lines as u64, "line")) } (content) } },
     }
 }
 
-pub(super) fn list(runs: &[RunReport]) -> Markup {
+pub(super) fn list(runs: &[RunReport]) -> Html {
     html! {
         @if !runs.is_empty() {
             section #runs {
@@ -166,7 +166,7 @@ pub(super) fn list(runs: &[RunReport]) -> Markup {
     }
 }
 
-pub(super) fn kept_files(files: &[FileEntry]) -> Markup {
+pub(super) fn kept_files(files: &[FileEntry]) -> Html {
     html! {
         @if !files.is_empty() {
             section #files {

@@ -3,7 +3,7 @@
 use axum::extract::State;
 use bellows_store::{Cost, Day, Outcomes, Scorecard};
 use chrono::NaiveDate;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::layout::{Frame, Tab};
 use super::parts::{capitalised, count, empty, figure, number, span};
@@ -19,7 +19,7 @@ pub(super) async fn page(
     State(app): State<App>,
     visitor: Visitor,
     Params(period): Params<Period>,
-) -> Served<Markup> {
+) -> Served<Html> {
     let (length, first) = (period.days()?, period.first_day()?);
     let card = app.store().scorecard(first, visitor.repos()).await?;
     let days: Vec<_> = (first.iter_days().take(length.into()))
@@ -50,7 +50,7 @@ pub(super) async fn page(
     }))
 }
 
-fn totals(card: &Scorecard) -> Markup {
+fn totals(card: &Scorecard) -> Html {
     let Outcomes { started, deployed, cancelled } = card.slices;
     let mean = |sum: u64, over: u64| sum.checked_div(over).map_or(NOTHING.into(), span);
     let costs = || card.agents.values().map(|effort| effort.cost);
@@ -90,7 +90,7 @@ struct Bar {
     words: String,
 }
 
-fn slices_chart(days: &[(NaiveDate, Day)]) -> Markup {
+fn slices_chart(days: &[(NaiveDate, Day)]) -> Html {
     let bar = |day: &Day| {
         let Outcomes { started, deployed, .. } = day.slices;
         Bar {
@@ -103,7 +103,7 @@ fn slices_chart(days: &[(NaiveDate, Day)]) -> Markup {
     chart("Slices by day", days, bar, number, legend)
 }
 
-fn hours_chart(days: &[(NaiveDate, Day)]) -> Markup {
+fn hours_chart(days: &[(NaiveDate, Day)]) -> Html {
     let bar = |day: &Day| Bar {
         whole: day.agent_seconds,
         marked: day.agent_seconds,
@@ -117,8 +117,8 @@ fn chart(
     days: &[(NaiveDate, Day)],
     bar: impl Fn(&Day) -> Bar,
     scale: fn(u64) -> String,
-    legend: Markup,
-) -> Markup {
+    legend: Html,
+) -> Html {
     let bars: Vec<_> =
         days.iter().map(|(date, day)| (date.format("%b %-d, %Y"), bar(day))).collect();
     let top = bars.iter().map(|(_, bar)| bar.whole).max().unwrap_or(0);
@@ -150,7 +150,7 @@ fn chart(
     }
 }
 
-fn agents(card: &Scorecard) -> Markup {
+fn agents(card: &Scorecard) -> Html {
     html! {
         section {
             h2 { "Agents" }
@@ -182,7 +182,7 @@ fn agents(card: &Scorecard) -> Markup {
     }
 }
 
-fn first_tries(card: &Scorecard) -> Markup {
+fn first_tries(card: &Scorecard) -> Html {
     html! {
         section {
             h2 { "Passed on the first try" }
@@ -203,7 +203,7 @@ fn first_tries(card: &Scorecard) -> Markup {
     }
 }
 
-fn rules(card: &Scorecard) -> Markup {
+fn rules(card: &Scorecard) -> Html {
     let most = card.rules.values().copied().max().unwrap_or(1);
     html! {
         section {
@@ -218,7 +218,7 @@ fn rules(card: &Scorecard) -> Markup {
     }
 }
 
-fn meter(label: &str, percent: u64, value: Markup) -> Markup {
+fn meter(label: &str, percent: u64, value: Html) -> Html {
     html! {
         li.meter {
             span { (label) }

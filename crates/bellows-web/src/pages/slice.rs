@@ -5,7 +5,7 @@ use bellows_core::ids::{CommentId, SliceId};
 use bellows_core::order::Reply;
 use bellows_core::route;
 use bellows_core::slice::Slice;
-use maud::{Markup, html};
+use maud::{Html, html};
 use serde::Deserialize;
 
 use super::layout::{Frame, Tab};
@@ -33,7 +33,7 @@ pub(super) async fn page(
     visitor: Visitor,
     Path(id): Path<SliceId>,
     Params(after): Params<After>,
-) -> Served<Markup> {
+) -> Served<Html> {
     let slice = app.slice_for(&visitor, id).await?;
     let report = app.report(&slice).await?;
     let (statuses, files) =
@@ -66,7 +66,7 @@ pub(super) async fn page(
     }))
 }
 
-fn heading(report: &SliceReport) -> Markup {
+fn heading(report: &SliceReport) -> Html {
     let slice = &report.summary;
     html! {
         header.heading #heading {
@@ -91,7 +91,7 @@ fn heading(report: &SliceReport) -> Markup {
     }
 }
 
-fn reply(answer: &Answer) -> Markup {
+fn reply(answer: &Answer) -> Html {
     let tone = match answer.outcome {
         Fate::Done => Tone::Good,
         Fate::Declined => Tone::Bad,
@@ -100,7 +100,7 @@ fn reply(answer: &Answer) -> Markup {
     notice(tone, prose(&answer.reply))
 }
 
-fn criteria(report: &SliceReport) -> Markup {
+fn criteria(report: &SliceReport) -> Html {
     html! {
         @if !report.criteria.is_empty() {
             section #criteria {
@@ -120,7 +120,7 @@ fn criteria(report: &SliceReport) -> Markup {
     }
 }
 
-fn mark(judge: &str, mark: Option<&Mark>) -> Markup {
+fn mark(judge: &str, mark: Option<&Mark>) -> Html {
     let tone = match mark.map(|mark| mark.result) {
         Some(Standing::Met) => Tone::Good,
         Some(Standing::NotChecked) => Tone::Warn,
@@ -136,7 +136,7 @@ fn mark(judge: &str, mark: Option<&Mark>) -> Markup {
     }
 }
 
-fn writings(slice: &Slice) -> Markup {
+fn writings(slice: &Slice) -> Html {
     let fold = |title: &str, text: &str| {
         html! { li { details { summary { (title) } (prose(text)) } } }
     };
@@ -156,7 +156,7 @@ fn writings(slice: &Slice) -> Markup {
     }
 }
 
-fn properties(slice: &Slice, report: &SliceReport) -> Markup {
+fn properties(slice: &Slice, report: &SliceReport) -> Html {
     let cost = report.summary.cost;
     html! {
         section {
@@ -189,7 +189,7 @@ fn properties(slice: &Slice, report: &SliceReport) -> Markup {
     }
 }
 
-fn commands(slice: &Slice) -> Markup {
+fn commands(slice: &Slice) -> Html {
     html! {
         @if !slice.orders.is_empty() {
             section #commands {

@@ -3,7 +3,7 @@
 use bellows_core::plan::Wait;
 use bellows_core::slice::Status;
 use chrono::Utc;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::parts::{moment, span};
 
@@ -59,7 +59,7 @@ struct Stretch<'a> {
     length: u64,
 }
 
-pub(super) fn section(statuses: &[Status], has_ended: bool) -> Markup {
+pub(super) fn section(statuses: &[Status], has_ended: bool) -> Html {
     let (Some(first), Some(last)) = (statuses.first(), statuses.last()) else {
         return html! {};
     };

@@ -15,7 +15,8 @@ use crate::news::Relay;
 const QUEUE_SCHEMA: &str = "graphile_worker";
 /// Under Linear's five seconds, so that a sender gets a 503 and not a timeout.
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(4);
-const CONNECTIONS: u32 = 16;
+/// Few, because a new one is slow until Postgres has planned each statement on it.
+const CONNECTIONS: u32 = 8;
 /// Each costs Postgres megabytes, so other idle ones are closed.
 const WARM_CONNECTIONS: usize = 2;
 const SHRINK_EVERY: Duration = Duration::from_secs(10);

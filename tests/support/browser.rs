@@ -1,4 +1,4 @@
-//! Headless Chromium, driven through WebDriver. It needs `chromium` and `chromium-driver`.
+//! Headless Chromium, driven through WebDriver. It needs the packages that `scripts/test` installs.
 
 use std::path::Path;
 use std::process::Stdio;
@@ -45,19 +45,24 @@ impl Browser {
             }
         };
         let session = format!("http://127.0.0.1:{port}/session");
-        let args = json!([
-            "--headless",
-            "--no-sandbox",
+        let user_data = format!("--user-data-dir={}", profile.path().join("profile").display());
+        let mut args = vec![
             "--disable-gpu",
             "--disable-dev-shm-usage",
             "--no-proxy-server",
             "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
             "--window-size=1280,900",
-            format!("--user-data-dir={}", profile.path().join("profile").display()),
-        ]);
+            &user_data,
+        ];
+        // Chromium's own sandbox does not start as root.
+        args.extend(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
+        let binary = which::which("chromium-headless-shell").expect("install its Debian package");
         let mut browser =
             Self { http: shop.http(), session, driver, _output: output, _profile: profile };
-        let wanted = json!({ "alwaysMatch": { "goog:chromeOptions": { "args": args } } });
+        let wanted = json!({ "alwaysMatch": {
+            "browserName": "chrome-headless-shell",
+            "goog:chromeOptions": { "binary": binary, "args": args },
+        } });
         let started = browser.call("", json!({ "capabilities": wanted })).await.unwrap();
         browser.session += &format!("/{}", started["sessionId"].as_str().unwrap());
         browser

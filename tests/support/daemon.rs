@@ -11,6 +11,11 @@ use tokio::process::{Child, ChildStdout, Command};
 pub fn bellows(home: &Path) -> Command {
     let mut command = Command::new(super::binary());
     command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", home);
+    if cfg!(test) {
+        // No story speaks TLS, and reading the system's authorities would slow each one's start.
+        let authority = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/support/authority.pem");
+        command.env("SSL_CERT_FILE", authority);
+    }
     command.current_dir(home).stdin(Stdio::null()).kill_on_drop(true);
     command
 }

@@ -46,6 +46,7 @@ impl Postgres {
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
         tokio::time::sleep(outage).await;
-        self.cluster.revive().await.unwrap();
+        // Joining starts the server, and outwaits whatever is left of the old one.
+        Cluster::start(self.folder.path()).await.unwrap().stop().await.unwrap();
     }
 }

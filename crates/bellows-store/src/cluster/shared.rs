@@ -71,7 +71,13 @@ impl Cluster {
     /// Starts the server again if it has died, and otherwise does nothing.
     pub async fn revive(&self) -> Result<()> {
         let server = Arc::clone(&self.server);
-        blocking(&self.server.dir, move |dir| lock(dir).and_then(|_turn| server.serve())).await
+        blocking(&self.server.dir, move |dir| {
+            let _turn = lock(dir)?;
+            // By its lock, since each connection would cost Postgres a process.
+            let has_died = try_lock(&server.data.path)?.is_some();
+            if has_died { server.serve() } else { Ok(()) }
+        })
+        .await
     }
 
     /// Gives up this share, and stops the server if it was the last.

@@ -68,6 +68,11 @@ async fn a_cluster_under_a_closed_folder_with_a_long_path_is_private_shared_and_
     first.stop().await.unwrap();
     assert_eq!(ask(&options, "SELECT note FROM notes").await.unwrap(), "kept");
 
+    let (socket, aside) = (dir.join("data").join(super::socket::NAME), dir.join("aside"));
+    fs::rename(&socket, &aside).unwrap();
+    second.revive().await.expect("a live server is known without a connection");
+    fs::rename(&aside, &socket).unwrap();
+
     kill_process(server_pid(&dir), Signal::KILL).unwrap();
     drop(lock(&dir.join("data")).unwrap());
     second.revive().await.unwrap();

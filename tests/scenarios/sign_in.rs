@@ -6,7 +6,7 @@ use bellows_sim::github::{CLIENT_ID, CLIENT_SECRET, Permission};
 use reqwest::header::{CONTENT_SECURITY_POLICY, COOKIE, LOCATION, SET_COOKIE};
 use reqwest::{Method, Response};
 
-use crate::support::{ADMIN_TOKEN, BRIEF, Opening, Shop, assert_has, assert_lacks};
+use crate::support::{ADMIN_TOKEN, BRIEF, Opening, Shop, assert_has, assert_lacks, in_sources};
 
 const OPEN: [&str; 5] = ["/webhooks/", "/healthz", "/readyz", "/sign-in", "/assets/"];
 
@@ -65,7 +65,7 @@ fn routes_in(folder: &Path) -> Vec<String> {
 #[tokio::test]
 async fn every_route_is_closed_but_webhooks_health_checks_sign_in_and_assets() {
     let shop = Shop::open().await;
-    let mut routes = routes_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../bellows-web/src"));
+    let mut routes = routes_in(&in_sources("crates/bellows-web/src"));
     let document = shop.api("/api/openapi.json").await;
     for path in document["paths"].as_object().unwrap().keys() {
         assert!(routes.contains(path), "{path} was not found in the source");

@@ -1,12 +1,12 @@
 //! What is kept, for how long, and which versions can read it.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use crate::support::{BRIEF, Role, Shop, assert_has, entries};
+use crate::support::{BRIEF, Role, Shop, assert_has, entries, in_sources};
 
 fn fixtures() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/databases")
+    in_sources("tests/databases")
 }
 
 /// Dumps a database with one slice deployed and another in its build. The stand-ins make ids

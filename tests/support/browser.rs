@@ -1,6 +1,5 @@
 //! Headless Chromium, driven through WebDriver. It needs the packages that `scripts/test` installs.
 
-use std::path::Path;
 use std::process::Stdio;
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -10,16 +9,16 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdout, Command};
 
-use super::{PATIENCE, Shop, scratch_folder};
+use super::{PATIENCE, Shop, in_sources, scratch_folder};
 
 /// WebDriver's name for a reference to an element.
 const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
 
 static AXE: LazyLock<String> = LazyLock::new(|| {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let installed = std::process::Command::new(root.join("scripts/install-browser-tools")).status();
+    let installed =
+        std::process::Command::new(in_sources("scripts/install-browser-tools")).status();
     assert!(installed.unwrap().success());
-    std::fs::read_to_string(root.join(".tools/browser/node_modules/axe-core/axe.min.js")).unwrap()
+    std::fs::read_to_string(in_sources(".tools/browser/node_modules/axe-core/axe.min.js")).unwrap()
 });
 
 pub struct Browser {

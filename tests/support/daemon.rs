@@ -7,14 +7,15 @@ use std::process::Stdio;
 use tokio::io::{AsyncBufReadExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdout, Command};
 
+use super::{binary, in_sources};
+
 /// `bellows`, with an empty environment and `home` as its home.
 pub fn bellows(home: &Path) -> Command {
-    let mut command = Command::new(super::binary());
+    let mut command = Command::new(binary());
     command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", home);
     if cfg!(test) {
         // No story speaks TLS, and reading the system's authorities would slow each one's start.
-        let authority = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/support/authority.pem");
-        command.env("SSL_CERT_FILE", authority);
+        command.env("SSL_CERT_FILE", in_sources("tests/support/authority.pem"));
     }
     command.current_dir(home).stdin(Stdio::null()).kill_on_drop(true);
     command

@@ -30,7 +30,7 @@ pub use self::daemon::bellows;
 pub use self::machine::Machine;
 pub use self::opening::{ADMIN_TOKEN, MODEL_KEY, Opening, WEBHOOK_SECRET};
 pub use self::operator::git;
-pub use self::paths::{binary, scratch_folder};
+pub use self::paths::{binary, in_sources, scratch_folder};
 pub use self::shop::{BRIEF, OWNER, Shop, Ticket};
 pub use self::team::SAM;
 
@@ -39,11 +39,13 @@ const PATIENCE: Duration = Duration::from_secs(90);
 
 /// The pinned `claude` and `codex`.
 static AGENT_CLIS: LazyLock<PathBuf> = LazyLock::new(|| {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     assert!(
-        std::process::Command::new(root.join("scripts/install-agents")).status().unwrap().success()
+        std::process::Command::new(in_sources("scripts/install-agents"))
+            .status()
+            .unwrap()
+            .success()
     );
-    root.join(".tools/node_modules/.bin")
+    in_sources(".tools/node_modules/.bin")
 });
 
 /// A folder that is not there is empty.

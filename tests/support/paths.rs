@@ -1,8 +1,12 @@
-//! Where the built binary and the scratch files are.
+//! Where the sources, the built binary and the scratch files are.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
+
+pub fn in_sources(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
 
 /// Cargo names such paths only for tests. The benchmark has them beside itself.
 fn named_or_beside(by_cargo: Option<&str>, name: &str) -> PathBuf {

@@ -13,7 +13,7 @@ use tokio::process::{Child, Command};
 use crate::processes::Processes;
 use crate::rig::{self, port};
 use crate::sender::{Sender, Webhook};
-use crate::support::{BRIEF, Role, Shop, WEBHOOK_SECRET};
+use crate::support::{BRIEF, Role, Shop, WEBHOOK_SECRET, in_sources};
 use crate::times::Times;
 
 const SLICES: usize = 16;
@@ -140,9 +140,10 @@ async fn handled(shop: &Shop, database: &mut PgConnection) -> usize {
 }
 
 async fn start_probot() -> (Child, u16) {
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../.tools/probot/probot.mjs");
     let mut node = Command::new("node");
-    node.args([script, WEBHOOK_SECRET]).env("NODE_ENV", "production");
+    node.arg(in_sources(".tools/probot/probot.mjs"))
+        .arg(WEBHOOK_SECRET)
+        .env("NODE_ENV", "production");
     let mut child = node.stdout(Stdio::piped()).kill_on_drop(true).spawn().unwrap();
     let port = BufReader::new(child.stdout.as_mut().unwrap()).lines().next_line().await.unwrap();
     (child, port.expect("Probot did not start").parse().unwrap())
